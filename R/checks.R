@@ -1,0 +1,86 @@
+is_number <- function(value) {
+  is.numeric(value) && length(value) == 1L && is.finite(value)
+}
+
+is_flag <- function(value) {
+  is.logical(value) && length(value) == 1L && !is.na(value)
+}
+
+check_flag <- function(value, name) {
+  if (!is_flag(value)) {
+    abort("`", name, "` must be TRUE or FALSE, not ", describe(value), ".")
+  }
+}
+
+check_choice <- function(value, choices, name) {
+  if (!is.character(value) || length(value) != 1L || !any(value == choices, na.rm = TRUE)) {
+    abort(
+      "`", name, "` must be one of ", paste0("\"", choices, "\"", collapse = ", "),
+      ", not ", describe(value), "."
+    )
+  }
+}
+
+check_count <- function(value, name, most = Inf, least = 1L) {
+  if (!is_number(value) || value != trunc(value) || value < least || value > most) {
+    range <- if (is.finite(most)) {
+      paste("from", least, "to", format_count(most))
+    } else {
+      paste("of at least", least)
+    }
+    abort("`", name, "` must be a whole number ", range, ", not ", describe(value), ".")
+  }
+}
+
+check_share <- function(value, name, allow_one = FALSE) {
+  if (!is_number(value) || value <= 0 || value > 1 || (value == 1 && !allow_one)) {
+    abort(
+      "`", name, "` must be a number above 0 and ", if (allow_one) "at most" else "below",
+      " 1, such as ", if (name == "alpha") 0.05 else 0.9, ", not ", describe(value), "."
+    )
+  }
+}
+
+check_fit <- function(fit) {
+  if (!inherits(fit, "princax_pca")) {
+    abort("`fit` must be a result of `princax::pca()`, not ", describe(fit), ".")
+  }
+}
+
+# A misspelt argument must not vanish into `...`.
+check_no_dots <- function(...) {
+  if (...length() == 0L) {
+    return(invisible())
+  }
+  name <- c(...names(), "")[1L]
+  if (is.na(name) || name == "") {
+    abort("There is an unnamed argument too many. Name it or remove it.")
+  }
+  meant <- c(
+    scale. = "scale", rank. = "k", ncp = "k", n_components = "k", retx = "scores",
+    na.action = "missing", row.w = "weights"
+  )[name]
+  abort(
+    "Unknown argument ", enumerate(name), ".",
+    if (is.na(meant)) " Check its spelling." else paste0(" Use `", meant, "` instead.")
+  )
+}
+
+check_installed <- function(package, purpose, version = NULL) {
+  found <- requireNamespace(package, quietly = TRUE)
+  if (!found || (!is.null(version) && utils::packageVersion(package) < version)) {
+    abort(
+      purpose, " needs the package ", package, if (!is.null(version)) paste("", version, "or later"),
+      ". Install it with `install.packages(\"", package, "\")`."
+    )
+  }
+}
+
+# The first k components of a fit; NULL is all that it holds.
+check_components <- function(fit, k) {
+  if (is.null(k)) {
+    return(length(fit$sdev))
+  }
+  check_count(k, "k", length(fit$sdev))
+  as.integer(k)
+}

@@ -1,0 +1,53 @@
+# Each signal pastes its arguments, so users' text is never read as a format.
+
+abort <- function(...) {
+  stop(errorCondition(paste0(...), class = "princax_error"))
+}
+
+warn <- function(...) {
+  warning(warningCondition(paste0(...), class = "princax_warning"))
+}
+
+inform <- function(...) {
+  condition <- simpleMessage(paste0(..., "\n"))
+  class(condition) <- c("princax_message", class(condition))
+  message(condition)
+}
+
+# "`a`, `b` and 3 more"
+enumerate <- function(names, most = 5L) {
+  shown <- encodeString(as.character(names[seq_len(min(most, length(names)))]))
+  shown <- paste0("`", shown, "`", collapse = ", ")
+  hidden <- length(names) - most
+  if (hidden > 0L) paste0(shown, " and ", format_count(hidden), " more") else shown
+}
+
+# "column `a`", or "columns 2, 5" where there are no names
+name_columns <- function(names, positions) {
+  listed <- if (is.null(names)) {
+    gsub("`", "", enumerate(positions), fixed = TRUE)
+  } else {
+    enumerate(names[positions])
+  }
+  paste(if (length(positions) == 1L) "column" else "columns", listed)
+}
+
+format_count <- function(count) {
+  format(count, big.mark = ",", decimal.mark = ".", scientific = FALSE, trim = TRUE)
+}
+
+# "1 row", "1,200 rows"
+count_of <- function(count, noun) {
+  paste0(format_count(count), " ", noun, if (count != 1) "s")
+}
+
+# What a user passed, short enough for a message.
+describe <- function(value) {
+  if (is.null(value)) {
+    "NULL"
+  } else if (is.atomic(value) && length(value) == 1L && !is.object(value)) {
+    if (is.character(value)) encodeString(value, quote = "\"") else format(value, digits = 15L)
+  } else {
+    paste0("a ", class(value)[1L], " of length ", length(value))
+  }
+}

@@ -1,0 +1,26 @@
+# Called once a column's mean has turned out not to be a number. Stops at an
+# infinite cell; otherwise gives the rows and the columns with missing values.
+# Rows of weight zero are not looked at.
+find_gaps <- function(table, weights = NULL, argument = "x") {
+  gaps <- cpp_find_gaps(table$cells, weights)
+  if (length(gaps$infinite) > 0L) {
+    abort(
+      "`", argument, "` has an infinite value in row ", format_count(gaps$infinite[1L]), " of ",
+      name_columns(table$names, gaps$infinite[2L]), ". Correct it, or make it NA."
+    )
+  }
+  gaps
+}
+
+abort_missing <- function(names, columns) {
+  abort(
+    "There are missing values in ",
+    if (length(columns) == 0L) "`weights`" else name_columns(names, columns),
+    ". Use `missing = \"omit\"` to drop those rows",
+    if (length(columns) > 0L) ", or `missing = \"impute\"` to fit the observed cells", "."
+  )
+}
+
+announce_omitted <- function(count, total) {
+  inform("Omitted ", format_count(count), " of ", count_of(total, "row"), " for missing values.")
+}

@@ -1,0 +1,66 @@
+#' Scores of new rows
+#'
+#' Centres and scales new rows with the values of the fit, and projects them
+#' onto its axes.
+#'
+#' @param object A fit from [pca()].
+#' @param newdata A matrix, data frame or sparse `Matrix`, a numeric vector for
+#'   one row, or `NULL` for the fitted rows. Columns match by name, and by
+#'   position only when one side has no names. Other columns are ignored.
+#' @param k Whole number or `NULL`: how many components to return. `NULL` is
+#'   all that the fit holds.
+#' @param whiten Logical: divide each score by its component's standard
+#'   deviation. That is an error for a component without variance.
+#' @param ... Must be empty.
+#' @return A numeric matrix with one row of scores for each row of `newdata`.
+#' @examples
+#' fit <- pca(USArrests[1:45, ], scale = TRUE)
+#' predict(fit, USArrests[46:50, ], k = 2)
+#' predict(fit, c(Murder = 5, Assault = 120, UrbanPop = 70, Rape = 15), whiten = TRUE)
+#' @importFrom stats predict
+#' @export
+predict.princax_pca <- function(object, newdata = NULL, k = NULL, whiten = FALSE, ...) {
+  check_no_dots(...)
+  k <- check_components(object, k)
+  check_flag(whiten, "whiten")
+  if (whiten) check_whitenable(object, k)
+  scores <- if (is.null(newdata)) {
+    first_columns(fit_scores(object), k)
+  } else {
+    project(object, newdata_table(object, newdata, parent.frame()), k)$x
+  }
+  if (whiten) scores / rep(object$sdev[seq_len(k)], each = nrow(scores)) else scores
+}
+
+# The scores `x` of a table that has the fit's columns and, on request, each
+# row's `residual_norm` after k components.
+project <- function(fit, table, k = length(fit$sdev), residuals = FALSE) {
+  projected <- cpp_project(table, fit, first_columns(fit$rotation, k), residuals)
+  if (!projected$finite) {
+    gaps <- find_gaps(table, argument = "newdata")
+    if (length(gaps$rows) > 0L) abort_missing(table$names, gaps$columns)
+  }
+  projected
+}
+
+first_columns <- function(matrix, k) {
+  if (k == dim(matrix)[2L]) matrix else matrix[, seq_len(k), drop = FALSE]
+}
+
+# Components below the accuracy promise's floor cannot be told from zero. Where
+# the columns' units explain a small component, it is real.
+is_null_component <- function(fit) {
+  own_units <- colSums(abs(fit$rotation) * standardised_sdev(fit))
+  reference <- if (is_whole(fit) && nrow(fit$rotation) <= 10L) own_units else Inf
+  unname(fit$sdev <= 1e-13 * pmin(fit$sdev[1L], reference))
+}
+
+check_whitenable <- function(fit, k) {
+  first_null <- match(TRUE, is_null_component(fit)[seq_len(k)])
+  if (!is.na(first_null)) {
+    abort(
+      "Cannot whiten ", colnames(fit$rotation)[first_null], ", which has no variance. ",
+      "Keep at most `k = ", first_null - 1L, "` components."
+    )
+  }
+}

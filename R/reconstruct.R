@@ -1,0 +1,93 @@
+#' Rebuild data from scores
+#'
+#' `reconstruct()` undoes [predict()][predict.princax_pca()]: it turns scores
+#' into rows in the original units. `fitted()` does so for the fitted rows, and
+#' `residuals()` is the data minus that.
+#'
+#' @param fit,object A fit from [pca()].
+#' @param scores A numeric matrix or data frame with a column for each of the
+#'   first components, or a numeric vector for one row. Columns named after
+#'   components, such as `PC2`, match by name.
+#' @param whiten Logical: whether `scores` were whitened. The fit's own scores
+#'   never are.
+#' @param k Whole number or `NULL`: how many components to rebuild from.
+#' @param data A matrix or data frame of the rows whose residuals are wanted,
+#'   or `NULL`. A fit keeps no data, so only one that holds every component can
+#'   do without. Given the data of the fit, the rows that it omitted are left
+#'   out again.
+#' @param ... Must be empty.
+#' @return A numeric matrix with the columns of the fit, in their own units.
+#' @examples
+#' fit <- pca(USArrests, k = 2, scale = TRUE)
+#' head(fitted(fit), 3)
+#' head(residuals(fit, data = USArrests), 3)
+#' reconstruct(fit, c(2, 0), whiten = TRUE)
+#' @export
+reconstruct <- function(fit, scores = fit$x, whiten = FALSE) {
+  check_fit(fit)
+  check_flag(whiten, "whiten")
+  if (missing(scores)) {
+    scores <- fit_scores(fit)
+    whiten <- FALSE
+  }
+  if (is.numeric(scores) && is.null(dim(scores))) scores <- t(scores)
+  table <- as_table(scores, "scores")
+  components <- score_components(fit, table)
+  axes <- fit$rotation[, components, drop = FALSE]
+  if (whiten) axes <- axes * rep(fit$sdev[components], each = nrow(axes))
+  if (is.numeric(fit$scale)) axes <- axes * fit$scale
+  cpp_reconstruct(table, axes, if (is.numeric(fit$center)) fit$center)
+}
+
+score_components <- function(fit, table) {
+  held <- colnames(fit$rotation)
+  if (any(table$names %in% held)) {
+    check_unique_names(table$names, "scores")
+    unknown <- setdiff(table$names, held)
+    if (length(unknown) > 0L) {
+      abort("`scores` has columns that are no component of the fit: ", enumerate(unknown), ".")
+    }
+    return(match(table$names, held))
+  }
+  if (table$d < 1L || table$d > length(held)) {
+    abort("`scores` must have from 1 to ", length(held), " numeric columns, not ", table$d, ".")
+  }
+  seq_len(table$d)
+}
+
+#' @rdname reconstruct
+#' @importFrom stats fitted
+#' @export
+fitted.princax_pca <- function(object, k = NULL, ...) {
+  check_no_dots(...)
+  reconstruct(object, predict(object, k = k))
+}
+
+#' @rdname reconstruct
+#' @importFrom stats residuals
+#' @export
+residuals.princax_pca <- function(object, data = NULL, k = NULL, ...) {
+  check_no_dots(...)
+  k <- check_components(object, k)
+  if (is.null(data)) {
+    if (!holds_its_rows(object)) {
+      abort("The fit cannot rebuild its data. Give them, as in `residuals(fit, data = x)`.")
+    }
+    return(fitted(object) - fitted(object, k))
+  }
+  table <- newdata_table(object, data, parent.frame(), "data")
+  cells <- table_matrix(table)
+  omitted <- object$omitted
+  if (length(omitted) > 0L && is_fitted_data(object, cells)) cells <- cells[-omitted, , drop = FALSE]
+  cells - reconstruct(object, project(object, as_table(cells), k)$x)
+}
+
+# A row of weight zero may lie outside the span of a whole fit of wide data.
+holds_its_rows <- function(fit) {
+  is_whole(fit) && !is.null(fit$x) && !any(fit$residual_norm > 0, na.rm = TRUE)
+}
+
+is_fitted_data <- function(fit, cells) {
+  kept <- if (is.null(fit$weights)) fit$n else length(fit$weights)
+  nrow(cells) == kept + length(fit$omitted) && anyNA(cells[fit$omitted, ])
+}

@@ -1,0 +1,58 @@
+fit_in_memory <- function(x, request) {
+  fit_table(measurement_table(x), request)
+}
+
+fit_table <- function(table, request) {
+  if (!is.null(request$weights)) {
+    table <- attach_weights(table, request$weights)
+    check_fit_columns(table)
+  }
+  check_row_count(table$n)
+  weights <- relative_weights(table$weights)
+  statistics <- cpp_column_statistics(table$cells, weights)
+  omitted <- integer()
+  if (anyNA(statistics$mean) || anyNA(table$weights)) {
+    gaps <- find_gaps(table, weights)
+    if (request$missing != "omit" && anyNA(table$weights)) abort_missing(NULL, NULL)
+    if (request$missing == "fail") abort_missing(table$names, gaps$columns)
+    if (request$missing == "impute") abort("Imputation is not available.")
+    # A zero weight takes a row out of the fit without a copy of the others.
+    omitted <- sort(union(gaps$rows, which(is.na(table$weights))))
+    announce_omitted(length(omitted), table$n)
+    weights <- if (is.null(weights)) rep(1, table$n) else weights
+    weights <- relative_weights(replace(weights, omitted, 0))
+    statistics <- cpp_column_statistics(table$cells, weights)
+  }
+  totals <- weight_totals(weights, table$n)
+  check_row_count(totals$n)
+  limit <- component_limit(totals$n, table$d, request)
+  standard <- new_standard(statistics, totals, request, table$names)
+  solved <- solve_components(
+    table, standard, weights, totals$divisor, limit, request,
+    scores = !isFALSE(request$scores)
+  )
+  fit <- new_fit(solved, standard, totals$n, limit)
+  fit[c("weights", "aside")] <- list(table$weights, table$aside)
+  if (length(omitted) > 0L) drop_rows(fit, omitted) else fit
+}
+
+# Weights of at most 1 cannot overflow a sum. A missing weight counts as zero.
+relative_weights <- function(weights) {
+  if (is.null(weights)) {
+    return(NULL)
+  }
+  weights[is.na(weights)] <- 0
+  largest <- max(weights, 0)
+  if (largest > 0) weights / largest else weights
+}
+
+drop_rows <- function(fit, omitted) {
+  fit$omitted <- omitted
+  if (!is.null(fit$x)) {
+    fit$x <- fit$x[-omitted, , drop = FALSE]
+    fit$residual_norm <- fit$residual_norm[-omitted]
+  }
+  if (!is.null(fit$weights)) fit$weights <- fit$weights[-omitted]
+  if (!is.null(fit$aside)) fit$aside <- fit$aside[-omitted, , drop = FALSE]
+  fit
+}

@@ -1,0 +1,3 @@
+matrix_package_table <- function(x) {
+  new_table(as.matrix(x), dim(x), dimnames(x))
+}

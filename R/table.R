@@ -1,0 +1,80 @@
+# A table is the one form in which data in memory reach the compiled code:
+#   cells      a matrix, a list of columns or a sparse Matrix; never a copy of
+#              the user's numbers where their own memory will do
+#   n, d       rows and numeric columns
+#   names      column names, or NULL
+#   row_names  or NULL
+#   aside      a data frame of the columns that are not numbers, or NULL
+
+as_table <- function(x, argument = "x") {
+  if (is.data.frame(x)) {
+    return(frame_table(x))
+  }
+  if (isS4(x) && methods::is(x, "Matrix")) {
+    return(matrix_package_table(x))
+  }
+  if (!is.matrix(x) || !(is.numeric(x) || is.logical(x))) {
+    abort(
+      "`", argument, "` must be a numeric matrix or a data frame, not ",
+      if (is.matrix(x)) paste("a", typeof(x), "matrix") else describe(x), ".",
+      if (is.numeric(x) && is.null(dim(x))) " Use `cbind()` to make a vector a column."
+    )
+  }
+  new_table(as_plain_numbers(x), dim(x), dimnames(x))
+}
+
+# The table of data to fit, which tells the user what it leaves out.
+measurement_table <- function(x) {
+  table <- as_table(x)
+  if (!is.null(table$aside)) check_aside(table$aside)
+  check_fit_columns(table)
+  if (!is.null(table$aside)) announce_aside(table$aside)
+  table
+}
+
+new_table <- function(cells, size, labels, aside = NULL) {
+  list(
+    cells = cells, n = size[1L], d = size[2L], names = labels[[2L]], row_names = labels[[1L]],
+    aside = aside
+  )
+}
+
+# integer64 keeps its bits in doubles, which must not be read as doubles.
+as_plain_numbers <- function(values) {
+  if (inherits(values, "integer64")) integer64_to_double(values) else values
+}
+
+select_columns <- function(table, positions) {
+  cells <- table$cells
+  table$cells <- if (is.list(cells)) cells[positions] else cells[, positions, drop = FALSE]
+  table$d <- length(positions)
+  table["names"] <- list(table$names[positions])
+  table
+}
+
+table_column <- function(table, position) {
+  as.vector(if (is.list(table$cells)) table$cells[[position]] else table$cells[, position])
+}
+
+# A dense copy of some rows, or of all.
+table_matrix <- function(table, rows = NULL) {
+  cells <- table$cells
+  if (!is.null(rows)) {
+    cells <- if (is.list(cells)) lapply(cells, `[`, rows) else cells[rows, , drop = FALSE]
+  }
+  values <- if (is.list(cells)) unlist(cells, use.names = FALSE) else as.matrix(cells)
+  row_names <- if (is.null(rows)) table$row_names else table$row_names[rows]
+  labels <- if (!is.null(row_names) || !is.null(table$names)) list(row_names, table$names)
+  matrix(as.double(values), ncol = table$d, dimnames = labels)
+}
+
+check_fit_columns <- function(table) {
+  if (table$d == 0L) {
+    abort(
+      "The data have no numeric column",
+      if (!is.null(table$aside)) paste0(", only ", enumerate(names(table$aside))),
+      ". Convert the measurements to numbers."
+    )
+  }
+  check_unique_names(table$names)
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(princax)
+
+test_check("princax")
