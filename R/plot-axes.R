@@ -1,0 +1,64 @@
+# The data in two of their own columns, with the centre, the principal axes as
+# arrows two standard deviations long, and each row's projection on the first.
+axes_figure <- function(fit, components = NULL, columns = NULL, data = NULL, env = parent.frame()) {
+  names <- variable_names(fit)
+  if (length(names) < 2L) abort("This plot needs two columns, and the fit has one.")
+  components <- pick_components(fit, components)
+  if (is.null(columns)) columns <- sort(strongest(plane_strength(fit, components), 2L))
+  columns <- pick(columns, names, "columns", count = 2L)
+  center <- if (is.numeric(fit$center)) fit$center[columns] else c(0, 0)
+  scale <- if (is.numeric(fit$scale)) fit$scale[columns] else c(1, 1)
+  axes <- t(fit$rotation[columns, , drop = FALSE] * scale)
+  rows <- axes_rows(fit, data, columns, axes, center, env)
+  feet <- shift(outer(rows$scores[, components[1L]], axes[components[1L], ]), center)
+  tips <- shift(2 * fit$sdev[components] * axes[components, , drop = FALSE], center)
+  from_center <- list(x = tips[, 1L], y = tips[, 2L], x0 = center[1L], y0 = center[2L])
+  accent <- inks[["accent"]]
+  layers <- list(
+    drops = if (nrow(feet) <= 200L) {
+      new_layer(
+        "segments",
+        x0 = rows$cells[, 1L], y0 = rows$cells[, 2L], x = feet[, 1L], y = feet[, 2L],
+        col = inks[["guide"]]
+      )
+    },
+    main = point_layer(rows$cells[, 1L], rows$cells[, 2L]),
+    projections = point_layer(feet[, 1L], feet[, 2L], col = inks[["second"]]),
+    arrows = do.call(new_layer, c("arrows", from_center, col = accent, lwd = 2)),
+    center = new_layer("points", x = center[1L], y = center[2L], col = accent, cex = 1.4),
+    labels = do.call(new_layer, c(
+      "labels", from_center,
+      list(label = component_titles(fit, components), col = accent, cex = 0.8)
+    ))
+  )
+  titles <- plot_text(names[columns], 50L)
+  # This aspect shows the axes at right angles where the columns were scaled.
+  new_figure(
+    layers, titles[1L], titles[2L],
+    asp = unname(scale[1L] / scale[2L]),
+    note = paste("orange: projections on", colnames(fit$rotation)[components[1L]])
+  )
+}
+
+shift <- function(xy, center) {
+  xy + rep(center, each = nrow(xy))
+}
+
+# The two plotted columns' `cells`, and the `scores` of the same rows.
+axes_rows <- function(fit, data, columns, axes, center, env) {
+  if (is.null(data)) {
+    if (!holds_its_rows(fit)) {
+      abort(
+        "The fit cannot rebuild its data. Give them, as in ",
+        "`plot(fit, type = \"axes\", data = x)`."
+      )
+    }
+    return(list(cells = shift(fit$x %*% axes, center), scores = fit$x))
+  }
+  table <- newdata_table(fit, data, env, "data")
+  cells <- cbind(table_column(table, columns[1L]), table_column(table, columns[2L]))
+  complete <- stats::complete.cases(cells)
+  if (!any(complete)) abort("`data` has no row with both plotted columns. Pick other `columns`.")
+  scores <- project(fit, table)$x
+  list(cells = cells[complete, , drop = FALSE], scores = scores[complete, , drop = FALSE])
+}

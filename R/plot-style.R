@@ -1,0 +1,126 @@
+# From the arguments of plot() or autoplot() to a styled figure.
+
+figure_makers <- function() {
+  list(
+    scree = scree_figure, cumulative = cumulative_figure, scores = scores_figure,
+    loadings = loadings_figure, biplot = biplot_figure, circle = circle_figure,
+    axes = axes_figure, outliers = outliers_figure
+  )
+}
+
+figure_maker <- function(type) {
+  makers <- figure_makers()
+  check_choice(type, names(makers), "type")
+  makers[[type]]
+}
+
+frame_arguments <- c("main", "sub", "xlab", "ylab", "xlim", "ylim", "asp")
+mark_arguments <- c("col", "pch", "cex", "lwd", "lty", "opacity")
+
+# Each argument goes to the figure's maker, its frame or its marks. Those named
+# in `passed` are left for the renderer, as the figure's `settings`.
+make_figure <- function(fit, maker, arguments, env, passed = character()) {
+  own <- setdiff(names(formals(maker)), c("fit", "env"))
+  arguments <- resolve_colour(Filter(Negate(is.null), arguments), fit, "colour" %in% own)
+  check_plot_arguments(arguments, own, c(frame_arguments, mark_arguments, "legend", passed))
+  given <- function(names) arguments[intersect(names, names(arguments))]
+  call_arguments <- c(list(fit), given(own), if ("env" %in% names(formals(maker))) list(env = env))
+  figure <- do.call(maker, call_arguments, quote = TRUE)
+  figure[names(given(frame_arguments))] <- given(frame_arguments)
+  figure <- style_marks(figure, lapply(given(mark_arguments), without_omitted, fit))
+  figure$has_legend <- !is.null(figure$key) && !isFALSE(arguments[["legend"]])
+  figure$settings <- given(setdiff(passed, c(own, mark_arguments)))
+  figure
+}
+
+# `color` is `colour`, and so is a `col` that holds groups and not colours.
+resolve_colour <- function(arguments, fit, takes_colour) {
+  names(arguments)[names(arguments) == "color"] <- "colour"
+  col <- arguments[["col"]]
+  is_column <- is_string(col) && col %in% c(names(fit$aside), colnames(arguments[["data"]]))
+  is_grouping <- is_column || is.factor(col) || (length(col) > 1L && !are_colours(col))
+  if (takes_colour && is_grouping && is.null(arguments[["colour"]])) {
+    names(arguments)[names(arguments) == "col"] <- "colour"
+  }
+  arguments
+}
+
+are_colours <- function(col) {
+  if (is.numeric(col)) {
+    return(all(col >= 0, na.rm = TRUE))
+  }
+  is.character(col) && !inherits(try(grDevices::col2rgb(unique(col)), silent = TRUE), "try-error")
+}
+
+check_plot_arguments <- function(arguments, own, graphical) {
+  if (length(arguments) > 0L && (is.null(names(arguments)) || any(names(arguments) == ""))) {
+    abort("There is an unnamed argument too many. Name it or remove it.")
+  }
+  unknown <- setdiff(names(arguments), c(own, graphical))
+  if (length(unknown) > 0L) {
+    abort(
+      "This plot has no argument ", enumerate(unknown), ". Besides graphical ones such as ",
+      "`main`, it takes ", enumerate(setdiff(own, graphical), most = 10L), "."
+    )
+  }
+  for (name in intersect(names(arguments), names(plot_argument_rules))) {
+    rule <- plot_argument_rules[[name]]
+    if (!rule$holds(arguments[[name]])) {
+      abort("`", name, "` must be ", rule$wanted, ", not ", describe(arguments[[name]]), ".")
+    }
+  }
+}
+
+plot_argument_rules <- local({
+  rule <- function(wanted, holds) list(wanted = wanted, holds = holds)
+  limits <- rule("two finite numbers", function(x) is.numeric(x) && identical(is.finite(unname(x)), c(TRUE, TRUE)))
+  size <- rule("positive", function(x) is.numeric(x) && length(x) > 0L && isTRUE(all(x > 0)))
+  flag <- rule("TRUE or FALSE", function(x) is_flag(x))
+  list(
+    xlim = limits, ylim = limits, cex = size, lwd = size, legend = flag, axes = flag,
+    col = rule("colours", function(x) length(x) > 0L && are_colours(x)),
+    opacity = rule("a number above 0 and at most 1", function(x) is_number(x) && x > 0 && x <= 1),
+    data = rule("a data frame or a matrix", function(x) length(dim(x)) == 2L)
+  )
+})
+
+# A style goes to the key where one colours the marks, or else to the marks.
+style_marks <- function(figure, style) {
+  if (is.factor(style$pch)) style$pch <- as.integer(style$pch)
+  if (is.numeric(style$col)) style$col <- with_opacity(style$col, 1)
+  if (!is.null(figure$key)) {
+    figure$key <- style_key(figure$key, style$col, style$pch)
+    style$col <- NULL
+    if (length(style$pch) %in% c(1L, length(figure$key$shapes)) && !is_ramp(figure$key)) style$pch <- NULL
+  }
+  figure$layers$main$has_own_shapes <- !is.null(style$pch)
+  for (name in intersect(c("main", "main_dots", "main_labels"), names(figure$layers))) {
+    figure$layers[[name]][names(style)] <- style
+  }
+  figure
+}
+
+style_key <- function(key, col, pch) {
+  if (is_ramp(key)) {
+    if (!is.null(col)) key$colours <- rep_len(col, max(length(col), 2L))
+    return(key)
+  }
+  groups <- levels(key$values)[setdiff(seq_along(key$labels), key$rest)]
+  by_group <- function(values) {
+    if (all(groups %in% names(values))) unname(values[groups]) else rep_len(values, length(groups))
+  }
+  if (!is.null(col)) key$colours[seq_along(groups)] <- by_group(col)
+  if (length(pch) == length(key$shapes)) key$shapes <- by_group(pch)
+  if (length(pch) == 1L) key$shapes <- rep(pch, length(key$shapes))
+  key
+}
+
+with_opacity <- function(col, opacity) {
+  parts <- grDevices::col2rgb(col, alpha = TRUE)
+  grDevices::rgb(parts[1L, ], parts[2L, ], parts[3L, ], parts[4L, ] * opacity, maxColorValue = 255)
+}
+
+# A fixed shuffle, so that no group of a sorted table hides the others.
+drawing_order <- function(n) {
+  order((seq_len(n) * 0.6180339887498949) %% 1)
+}

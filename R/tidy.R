@@ -1,0 +1,114 @@
+#' A fit as tidy tables
+#'
+#' Methods for the generics that broom exports, with the columns that broom
+#' gives for [stats::prcomp()]. Shares are of the total variance, also for a
+#' fit with few components, and are not rounded.
+#'
+#' @param x A fit from [pca()].
+#' @param matrix String: `"scores"` (or `"u"`, `"x"`, `"samples"`), `"loadings"`
+#'   (or `"v"`, `"rotation"`, `"variables"`) or `"eigenvalues"` (or `"d"`,
+#'   `"pcs"`).
+#' @param data The data frame or matrix that was fitted, or `NULL` for the
+#'   fit's set-aside columns. Rows that the fit omitted get `NA` scores.
+#' @param newdata A data frame or matrix of rows to project, or `NULL`.
+#' @param ... Must be empty.
+#' @return A tibble.
+#' * `tidy()`: `row`, `PC` and `value` for scores; `column`, `PC` and `value`
+#'   for loadings; `PC`, `std.dev`, `percent` and `cumulative` for eigenvalues.
+#'   As in broom, `percent` is a share from 0 to 1.
+#' * `augment()`: `.rownames`, the given columns, and the scores as
+#'   `.fittedPC1`, `.fittedPC2` and so on.
+#' * `glance()`: one row with `nobs`, `n.columns`, `n.components`,
+#'   `total.variance`, the `cumulative` share of the components, and `solver`.
+#' @examplesIf requireNamespace("broom", quietly = TRUE)
+#' fit <- pca(iris, k = 2, scale = TRUE)
+#' broom::tidy(fit, "loadings")
+#' broom::tidy(fit, "eigenvalues")
+#' broom::augment(fit, iris)
+#' broom::glance(fit)
+#' @name tidiers
+NULL
+
+tidy_matrices <- c(
+  u = "scores", x = "scores", samples = "scores", scores = "scores",
+  v = "loadings", rotation = "loadings", variables = "loadings", loadings = "loadings",
+  d = "eigenvalues", pcs = "eigenvalues", eigenvalues = "eigenvalues"
+)
+
+#' @rdname tidiers
+#' @exportS3Method generics::tidy
+tidy.princax_pca <- function(x, matrix = "u", ...) { # nolint: object_name_linter.
+  check_no_dots(...)
+  check_choice(matrix, names(tidy_matrices), "matrix")
+  switch(tidy_matrices[[matrix]],
+    scores = long_tibble(fit_scores(x), "row", kept_rows(x)),
+    loadings = long_tibble(x$rotation, "column", seq_len(nrow(x$rotation))),
+    eigenvalues = {
+      explained <- explained_variance(x)
+      as_tibble_columns(list(
+        PC = as.double(explained$component), std.dev = x$sdev, percent = explained$ratio,
+        cumulative = explained$cumulative
+      ))
+    }
+  )
+}
+
+#' @rdname tidiers
+#' @exportS3Method generics::augment
+augment.princax_pca <- function(x, data = NULL, newdata = NULL, ...) { # nolint: object_name_linter.
+  check_no_dots(...)
+  if (!is.null(newdata)) {
+    scores <- project(x, newdata_table(x, newdata, parent.frame()))$x
+    return(with_scores(if (is.null(dim(newdata))) t(newdata) else newdata, scores))
+  }
+  scores <- fit_scores(x)
+  if (is.null(data)) {
+    return(with_scores(x$aside, scores, row_names = c(rownames(scores), kept_rows(x))[seq_len(nrow(scores))]))
+  }
+  given <- nrow(scores) + length(x$omitted)
+  if (length(dim(data)) != 2L || !nrow(data) %in% c(nrow(scores), given)) {
+    abort(
+      "`data` must be the table of ", count_of(given, "row"), " that was fitted. ",
+      "Give other rows as `newdata`."
+    )
+  }
+  if (nrow(data) > nrow(scores)) scores <- scores[match(seq_len(given), kept_rows(x)), , drop = FALSE]
+  with_scores(data, scores)
+}
+
+#' @rdname tidiers
+#' @exportS3Method generics::glance
+glance.princax_pca <- function(x, ...) { # nolint: object_name_linter.
+  check_no_dots(...)
+  as_tibble_columns(list(
+    nobs = x$n, n.columns = nrow(x$rotation), n.components = length(x$sdev),
+    total.variance = x$total_sdev^2, cumulative = min(sum(variance_ratio(x)), 1), solver = x$solver
+  ))
+}
+
+# A tibble is a data frame with two more classes, so this needs no package.
+as_tibble_columns <- function(columns) {
+  structure(
+    columns,
+    class = c("tbl_df", "tbl", "data.frame"), row.names = .set_row_names(NROW(columns[[1L]]))
+  )
+}
+
+long_tibble <- function(values, id_name, positions) {
+  ids <- if (is.null(rownames(values))) positions else rownames(values)
+  k <- ncol(values)
+  cells <- t(values)
+  attributes(cells) <- NULL
+  columns <- list(rep.int(ids, rep.int(k, length(ids))), rep.int(as.double(seq_len(k)), length(ids)), cells)
+  as_tibble_columns(stats::setNames(columns, c(id_name, "PC", "value")))
+}
+
+with_scores <- function(data, scores, row_names = NULL) {
+  if (!is.null(data) && !is.data.frame(data)) data <- as.data.frame(as.matrix(data))
+  if (is.null(row_names)) row_names <- rownames(data)
+  names <- paste0(".fitted", colnames(scores))
+  dimnames(scores) <- NULL
+  fitted <- lapply(stats::setNames(seq_along(names), names), function(j) scores[, j])
+  given <- .subset(data, !names(data) %in% c(".rownames", names))
+  as_tibble_columns(c(list(.rownames = as.character(row_names)), given, fitted))
+}
