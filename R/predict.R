@@ -35,6 +35,9 @@ predict.princax_pca <- function(object, newdata = NULL, k = NULL, whiten = FALSE
 # The scores `x` of a table that has the fit's columns and, on request, each
 # row's `residual_norm` after k components.
 project <- function(fit, table, k = length(fit$sdev), residuals = FALSE) {
+  if (is_rotated(fit)) {
+    return(project_rotated(fit, table, k, residuals))
+  }
   projected <- cpp_project(table, fit, first_columns(fit$rotation, k), residuals)
   if (!projected$finite) {
     gaps <- find_gaps(table, argument = "newdata")
@@ -56,10 +59,14 @@ is_null_component <- function(fit) {
 }
 
 check_whitenable <- function(fit, k) {
+  check_has_variance(fit, k, "whiten")
+}
+
+check_has_variance <- function(fit, k, action) {
   first_null <- match(TRUE, is_null_component(fit)[seq_len(k)])
   if (!is.na(first_null)) {
     abort(
-      "Cannot whiten ", colnames(fit$rotation)[first_null], ", which has no variance. ",
+      "Cannot ", action, " ", colnames(fit$rotation)[first_null], ", which has no variance. ",
       "Keep at most `k = ", first_null - 1L, "` components."
     )
   }

@@ -26,7 +26,8 @@ print_heading <- function(fit) {
   steps <- c(
     if (is.numeric(fit$center)) "centred" else "not centred",
     if (is.numeric(fit$scale)) "scaled" else "not scaled",
-    if (!is.null(fit$weights)) "weighted"
+    if (!is.null(fit$weights)) "weighted",
+    if (is_rotated(fit)) "rotated by varimax"
   )
   print_lines(
     "PCA of ", count_of(fit$n, "row"), " and ", count_of(nrow(fit$rotation), "column"),

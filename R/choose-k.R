@@ -1,0 +1,105 @@
+#' Choose the number of components
+#'
+#' Tells how many components stand out from the noise, or meet another rule.
+#'
+#' @section Rules:
+#' \describe{
+#'   \item{`"auto"`}{Keeps the components that pass the threshold of Gavish and
+#'     Donoho, with the noise measured on the components that follow. Data of
+#'     exactly low rank give that rank. It uses no random numbers.}
+#'   \item{`"variance"`}{The fewest that together hold the share `variance`.}
+#'   \item{`"kaiser"`}{Those with more variance than the average column, which
+#'     is 1 for scaled data.}
+#'   \item{`"broken_stick"`}{The leading ones whose share is above that of the
+#'     matching piece of a stick broken at random.}
+#'   \item{`"parallel"`}{Horn's parallel analysis: the leading ones whose
+#'     variance is above the 95th percentile for uncorrelated normal columns
+#'     with the variances of the data. It follows [set.seed()].}
+#'   \item{`"gavish_donoho"`}{Those whose singular value is above a multiple of
+#'     the median one. The multiple depends on the shape of the data, and is
+#'     2.858 for a square.}
+#'   \item{`"minka"`}{The most probable rank under probabilistic PCA, by
+#'     Laplace's approximation.}
+#'   \item{`"cv"`}{The rank that best predicts cells which are held out.}
+#' }
+#' `"gavish_donoho"` needs over half of the components, `"minka"` all of them,
+#' and `"cv"` the cells. The others answer from a truncated fit when it reaches
+#' past their choice. A rule that lacks what it needs is an error, and `data`
+#' supplies it. Constant columns do not count, and weighted rows count as
+#' `sum(w)^2 / sum(w^2)` rows.
+#'
+#' @param fit A fit from [pca()]. For one from [rotate_axes()], the rules see
+#'   the components from before the rotation.
+#' @param method String: the rule.
+#' @param variance Number in (0, 1]: the share for `method = "variance"`.
+#' @param replicates Whole number: simulated data sets for `method = "parallel"`.
+#' @param data The matrix or data frame that was fitted, or `NULL`.
+#' @return An integer. It is 0 when no component passes the rule, as for pure
+#'   noise.
+#' @references
+#' Gavish, M. and Donoho, D. L. The optimal hard threshold for singular values
+#' is 4/sqrt(3). arXiv:1305.5870.
+#'
+#' Minka, T. P. Automatic choice of dimensionality for PCA. *NIPS 2000*,
+#' 598-604, as implemented in scikit-learn.
+#'
+#' Horn, J. (1965). A rationale and test for the number of factors in factor
+#' analysis. *Psychometrika* 30, 179-185, as described in `psych::fa.parallel()`.
+#' @examples
+#' fit <- pca(mtcars, scale = TRUE)
+#' choose_k(fit)
+#' choose_k(fit, "variance", variance = 0.9)
+#'
+#' set.seed(1)
+#' choose_k(fit, "parallel")
+#' @export
+choose_k <- function(fit, method = "auto", variance = 0.95, replicates = 100L, data = NULL) {
+  check_fit(fit)
+  methods <- c(
+    "auto", "variance", "kaiser", "broken_stick", "parallel", "gavish_donoho", "minka", "cv"
+  )
+  check_choice(method, methods, "method")
+  check_share(variance, "variance", allow_one = TRUE)
+  check_count(replicates, "replicates", least = 20L)
+  if (!missing(variance) && method != "variance") {
+    abort("`variance` belongs to one rule. Add `method = \"variance\"`, or leave it out.")
+  }
+  fit <- unrotate(fit)
+  if (method == "cv") {
+    table <- fitted_table(fit, data, parent.frame(), "Cross-validation")
+    return(cross_validated_k(table_matrix(table), request_like(fit)))
+  }
+  apply_rule <- function(fit) {
+    spectrum <- new_spectrum(fit)
+    switch(method,
+      auto = k_above_noise(spectrum),
+      variance = k_for_share(spectrum, variance),
+      kaiser = k_kaiser(spectrum),
+      broken_stick = k_broken_stick(spectrum),
+      parallel = k_parallel(spectrum, fit, replicates),
+      gavish_donoho = k_gavish_donoho(spectrum),
+      minka = k_minka(spectrum)
+    )
+  }
+  k <- apply_rule(fit)
+  if (is.na(k) && !is.null(data)) {
+    k <- apply_rule(refit(fitted_table(fit, data, parent.frame()), request_like(fit)))
+  }
+  if (is.na(k)) {
+    abort(
+      "The rule \"", method, "\" needs more than the ", count_of(length(fit$sdev), "component"),
+      " that this truncated fit holds. Fit all of them with `k = NULL`, or give `data`."
+    )
+  }
+  as.integer(k)
+}
+
+# The k of an analysis that means nothing with every component kept.
+leading_components <- function(fit, k) {
+  if (!is.null(k) || !is_whole(fit)) {
+    return(check_components(fit, k))
+  }
+  k <- max(choose_k(fit), 1L)
+  inform("Using ", count_of(k, "component"), ", from `choose_k()`. Set `k` for another number.")
+  k
+}

@@ -1,0 +1,159 @@
+#' How variables and rows relate to the components
+#'
+#' `variables()` tells which columns make up each component and how well it
+#' represents them. `observations()` does the same for rows. The measures are
+#' those of `FactoMineR::PCA()`, whose scores on scaled data are these times
+#' `sqrt(n / (n - 1))`.
+#'
+#' @param fit A fit from [pca()] or [rotate_axes()].
+#' @param newdata Supplementary data, which are described by the components but
+#'   took no part in them, or `NULL`. For `variables()`, a numeric vector, matrix
+#'   or data frame of further columns for the fitted rows, in their order and
+#'   without gaps. For `observations()`, further rows, as in
+#'   [predict()][predict.princax_pca()].
+#' @param k Whole number or `NULL`: how many components to describe. `NULL` is
+#'   all that the fit holds.
+#' @return A long data frame, ordered by the whole number `component`.
+#'
+#'   From `variables()`:
+#'   \describe{
+#'     \item{`variable`}{The column's name.}
+#'     \item{`loading`}{Its entry in `fit$rotation`. That is the slope of the
+#'       centred and scaled column on the scores, which is what a supplementary
+#'       column gets.}
+#'     \item{`correlation`}{Its correlation with the scores, under the fit's
+#'       weights. Where the fit is not centred on the means, it is the cosine
+#'       about the fit's centre. A constant column has 0.}
+#'     \item{`cos2`}{The square of that: the share of the column's variance
+#'       that the component holds.}
+#'     \item{`contribution`}{The percentage of the component that is due to the
+#'       column; `NA` for a supplementary one.}
+#'   }
+#'   From `observations()`:
+#'   \describe{
+#'     \item{`row`}{The row's name or, without names, its position in the data.}
+#'     \item{`score`}{Its score.}
+#'     \item{`cos2`}{The share of its squared distance from the centre that the
+#'       component holds. Rotated components split their joint share in
+#'       proportion to the squared scores. A row at the centre has 0.}
+#'     \item{`contribution`}{The percentage of the component's variance that is
+#'       due to the row; `NA` for a supplementary one.}
+#'   }
+#' @references The definitions follow the source of `FactoMineR::PCA()` by
+#'   Husson, Josse, Le and Mazet.
+#' @examples
+#' fit <- pca(mtcars[1:28, -1], k = 2, scale = TRUE)
+#' head(variables(fit))
+#' variables(fit, mtcars[1:28, "mpg", drop = FALSE])
+#'
+#' head(observations(fit))
+#' observations(fit, mtcars[29:32, ])
+#' @export
+variables <- function(fit, newdata = NULL, k = NULL) {
+  check_fit(fit)
+  k <- check_components(fit, k)
+  columns <- if (is.null(newdata)) active_columns(fit, k) else supplementary_columns(fit, newdata, k)
+  loading <- as.vector(columns$rotation)
+  d <- nrow(columns$rotation)
+  correlation <- loading * rep(fit$sdev[seq_len(k)], each = d) / unname(columns$sdev)
+  correlation[rep(!columns$varying, k)] <- 0
+  correlation <- pmax(pmin(correlation, 1), -1)
+  list2DF(list(
+    variable = rep(variable_names(columns), k), component = rep(seq_len(k), each = d),
+    loading = loading, correlation = correlation, cos2 = correlation^2,
+    contribution = if (is.null(newdata)) 100 * loading^2 else rep(NA_real_, d * k)
+  ))
+}
+
+active_columns <- function(fit, k) {
+  list(
+    rotation = first_columns(fit$rotation, k), sdev = standardised_sdev(fit),
+    varying = is_varying(fit)
+  )
+}
+
+# Further columns, centred and scaled in the fit's manner and regressed on its
+# scores.
+supplementary_columns <- function(fit, newdata, k) {
+  if (is.null(fit$x)) {
+    abort("Supplementary variables need the fit's scores. Fit with `scores = TRUE`.")
+  }
+  if (is.atomic(newdata) && is.null(dim(newdata))) newdata <- list2DF(list(newdata = newdata))
+  table <- as_table(newdata, "newdata")
+  check_aside(table$aside)
+  check_fit_columns(table)
+  announce_aside(table$aside)
+  table <- table_without_omitted(fit, table, "newdata")
+
+  weights <- relative_weights(fit$weights)
+  statistics <- cpp_column_statistics(table$cells, weights)
+  if (anyNA(statistics$mean)) {
+    gaps <- find_gaps(table, weights, "newdata")
+    abort(
+      "`newdata` has missing values in ", name_columns(table$names, gaps$columns),
+      ". Fill them in, or fit without those rows."
+    )
+  }
+  totals <- weight_totals(weights, table$n)
+  request <- list(center = is.numeric(fit$center), scale = is_self_scaled(fit))
+  standard <- new_standard(statistics, totals, request, table$names)
+
+  cells <- cpp_center_columns(table, standard)
+  inverse <- inverse_sdev(fit, k)
+  whitened <- scale_columns(first_columns(fit$x, k), inverse / totals$divisor)
+  if (!is.null(weights)) {
+    cells <- cells[weights > 0, , drop = FALSE]
+    whitened <- (whitened * weights)[weights > 0, , drop = FALSE]
+  }
+  slopes <- scale_columns(crossprod(cells, whitened), inverse)
+  list(rotation = slopes, sdev = standardised_sdev(standard), varying = is_varying(standard))
+}
+
+# Zero for a component without variance, whose scores are rounding errors.
+inverse_sdev <- function(fit, k) {
+  ifelse(is_null_component(fit), 0, 1 / fit$sdev)[seq_len(k)]
+}
+
+#' @rdname variables
+#' @export
+observations <- function(fit, newdata = NULL, k = NULL) {
+  check_fit(fit)
+  k <- check_components(fit, k)
+  table <- if (!is.null(newdata)) newdata_table(fit, newdata, parent.frame())
+  rows <- row_positions(unrotate(fit), table, length(fit$sdev))
+  unit <- fit$total_sdev
+  within <- rowSums((rows$x / unit)^2)
+  reference <- within + (rows$residual_norm / unit)^2
+  scores <- rows$x
+  if (is_rotated(fit)) {
+    scores <- if (is.null(table)) fit$x else rotate_scores(fit, scores)
+    reference <- reference * rowSums((scores / unit)^2) / within
+  }
+  reference[within == 0] <- 1
+  scores <- first_columns(scores, k)
+  n <- nrow(scores)
+  score <- as.vector(scores)
+  list2DF(list(
+    row = rep(row_ids(scores, if (is.null(table)) fit$omitted), k),
+    component = rep(seq_len(k), each = n), score = score,
+    cos2 = (score / unit)^2 / unname(reference),
+    contribution = if (is.null(table)) row_contributions(fit, score, k) else rep(NA_real_, n * k)
+  ))
+}
+
+row_contributions <- function(fit, score, k) {
+  n <- nrow(fit$x)
+  weights <- relative_weights(fit$weights)
+  divisor <- weight_totals(weights, n)$divisor
+  contribution <- (score * rep(inverse_sdev(fit, k) * sqrt(100 / divisor), each = n))^2
+  if (is.null(weights)) contribution else replace(contribution * weights, weights == 0, 0)
+}
+
+# Names, or else positions in the data from before rows were omitted.
+row_ids <- function(scores, omitted) {
+  if (!is.null(rownames(scores))) {
+    return(rownames(scores))
+  }
+  positions <- seq_len(nrow(scores) + length(omitted))
+  if (length(omitted) > 0L) positions[-omitted] else positions
+}
