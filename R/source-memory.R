@@ -8,25 +8,15 @@ fit_table <- function(table, request) {
     check_fit_columns(table)
   }
   check_row_count(table$n)
-  weights <- relative_weights(table$weights)
-  statistics <- cpp_column_statistics(table$cells, weights)
-  omitted <- integer()
-  if (anyNA(statistics$mean) || anyNA(table$weights)) {
-    gaps <- find_gaps(table, weights)
-    if (request$missing != "omit" && anyNA(table$weights)) abort_missing(NULL, NULL)
-    if (request$missing == "fail") abort_missing(table$names, gaps$columns)
-    if (request$missing == "impute") abort("Imputation is not available.")
-    # A zero weight takes a row out of the fit without a copy of the others.
-    omitted <- sort(union(gaps$rows, which(is.na(table$weights))))
-    announce_omitted(length(omitted), table$n)
-    weights <- if (is.null(weights)) rep(1, table$n) else weights
-    weights <- relative_weights(replace(weights, omitted, 0))
-    statistics <- cpp_column_statistics(table$cells, weights)
-  }
+  rows <- usable_rows(table, request$missing)
+  if (!is.null(rows$gaps)) abort("Imputation is not available.")
+  weights <- rows$weights
+  omitted <- rows$omitted
+  if (length(omitted) > 0L) announce_omitted(length(omitted), table$n)
   totals <- weight_totals(weights, table$n)
   check_row_count(totals$n)
   limit <- component_limit(totals$n, table$d, request)
-  standard <- new_standard(statistics, totals, request, table$names)
+  standard <- new_standard(rows$statistics, totals, request, table$names)
   solved <- solve_components(
     table, standard, weights, totals$divisor, limit, request,
     scores = !isFALSE(request$scores)
@@ -34,6 +24,29 @@ fit_table <- function(table, request) {
   fit <- new_fit(solved, standard, totals$n, limit)
   fit[c("weights", "aside")] <- list(table$weights, table$aside)
   if (length(omitted) > 0L) drop_rows(fit, omitted) else fit
+}
+
+# Applies `missing` to a table. Gives the rows' relative `weights`, the column
+# `statistics`, the `omitted` rows and, where they are to be imputed, the `gaps`.
+usable_rows <- function(table, missing) {
+  weights <- relative_weights(table$weights)
+  statistics <- cpp_column_statistics(table$cells, weights)
+  omitted <- integer()
+  # A chunk whose weights are all zero has no mean, and yet no gap.
+  if (anyNA(table$weights) || (anyNA(statistics$mean) && (is.null(weights) || any(weights > 0)))) {
+    gaps <- find_gaps(table, weights)
+    if (missing != "omit" && anyNA(table$weights)) abort_missing(NULL, NULL)
+    if (missing == "fail") abort_missing(table$names, gaps$columns)
+    if (missing == "impute") {
+      return(list(weights = weights, gaps = gaps))
+    }
+    # A zero weight takes a row out of the fit without a copy of the others.
+    omitted <- sort(union(gaps$rows, which(is.na(table$weights))))
+    weights <- if (is.null(weights)) rep(1, table$n) else table$weights
+    weights <- relative_weights(replace(weights, omitted, 0))
+    statistics <- cpp_column_statistics(table$cells, weights)
+  }
+  list(weights = weights, statistics = statistics, omitted = omitted)
 }
 
 # Weights of at most 1 cannot overflow a sum. A missing weight counts as zero.
