@@ -1,3 +1,20 @@
+# General compressed matrices, by column or by row, are read in place. The other
+# sparse storages leave entries implied (symmetric, unit triangular, diagonal)
+# or unordered (triplets), so Matrix writes those out, still sparse.
 matrix_package_table <- function(x) {
-  new_table(as.matrix(x), dim(x), dimnames(x))
+  if (methods::is(x, "denseMatrix")) {
+    return(as_table(as.matrix(check_valid(x))))
+  }
+  is_compressed <- methods::is(x, "CsparseMatrix") || methods::is(x, "RsparseMatrix")
+  if (!is_compressed || !methods::is(x, "generalMatrix")) {
+    x <- methods::as(methods::as(check_valid(x), "CsparseMatrix"), "generalMatrix")
+  }
+  new_table(x, x@Dim, lapply(x@Dimnames, function(names) if (length(names)) as.character(names)))
+}
+
+# Matrix's own conversions trust the slots.
+check_valid <- function(x) {
+  problem <- methods::validObject(x, test = TRUE)
+  if (is.character(problem)) abort("The matrix is malformed: ", problem[1L], ". Build it again.")
+  x
 }

@@ -10,7 +10,7 @@ as_table <- function(x, argument = "x") {
   if (is.data.frame(x)) {
     return(frame_table(x))
   }
-  if (isS4(x) && methods::is(x, "Matrix")) {
+  if (isS4(x) && inherits(x, "Matrix")) {
     return(matrix_package_table(x))
   }
   if (!is.matrix(x) || !(is.numeric(x) || is.logical(x))) {

@@ -11,13 +11,54 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
-// integer64_to_double
-Rcpp::NumericVector integer64_to_double(const Rcpp::NumericVector& bits);
-RcppExport SEXP _princax_integer64_to_double(SEXP bitsSEXP) {
+// cpp_fit
+Rcpp::List cpp_fit(SEXP table, SEXP standard, SEXP weights, SEXP plan, SEXP progress);
+RcppExport SEXP _princax_cpp_fit(SEXP tableSEXP, SEXP standardSEXP, SEXP weightsSEXP, SEXP planSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type bits(bitsSEXP);
-    rcpp_result_gen = Rcpp::wrap(integer64_to_double(bits));
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type standard(standardSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit(table, standard, weights, plan, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_project
+Rcpp::List cpp_project(SEXP table, SEXP standard, SEXP axes, bool residuals);
+RcppExport SEXP _princax_cpp_project(SEXP tableSEXP, SEXP standardSEXP, SEXP axesSEXP, SEXP residualsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type standard(standardSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type axes(axesSEXP);
+    Rcpp::traits::input_parameter< bool >::type residuals(residualsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_project(table, standard, axes, residuals));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_reconstruct
+Rcpp::RObject cpp_reconstruct(SEXP scores, SEXP axes, SEXP center);
+RcppExport SEXP _princax_cpp_reconstruct(SEXP scoresSEXP, SEXP axesSEXP, SEXP centerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type axes(axesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type center(centerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_reconstruct(scores, axes, center));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_choose_solver
+std::string cpp_choose_solver(size_t rows, size_t cols, size_t k);
+RcppExport SEXP _princax_cpp_choose_solver(SEXP rowsSEXP, SEXP colsSEXP, SEXP kSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< size_t >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< size_t >::type cols(colsSEXP);
+    Rcpp::traits::input_parameter< size_t >::type k(kSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_choose_solver(rows, cols, k));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -44,89 +85,105 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_center_columns
-SEXP cpp_center_columns(const Rcpp::List& table, const Rcpp::List& standard);
+Rcpp::RObject cpp_center_columns(SEXP table, SEXP standard);
 RcppExport SEXP _princax_cpp_center_columns(SEXP tableSEXP, SEXP standardSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type standard(standardSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type standard(standardSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_center_columns(table, standard));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_covariance
-SEXP cpp_covariance(const Rcpp::List& table, const Rcpp::List& standard);
+Rcpp::RObject cpp_covariance(SEXP table, SEXP standard);
 RcppExport SEXP _princax_cpp_covariance(SEXP tableSEXP, SEXP standardSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type standard(standardSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type standard(standardSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_covariance(table, standard));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_eigen_sym
-Rcpp::List cpp_eigen_sym(const arma::mat& x, int k, SEXP names);
-RcppExport SEXP _princax_cpp_eigen_sym(SEXP xSEXP, SEXP kSEXP, SEXP namesSEXP) {
+Rcpp::List cpp_eigen_sym(SEXP matrix, size_t k, SEXP names);
+RcppExport SEXP _princax_cpp_eigen_sym(SEXP matrixSEXP, SEXP kSEXP, SEXP namesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const arma::mat& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< int >::type k(kSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type matrix(matrixSEXP);
+    Rcpp::traits::input_parameter< size_t >::type k(kSEXP);
     Rcpp::traits::input_parameter< SEXP >::type names(namesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_eigen_sym(x, k, names));
+    rcpp_result_gen = Rcpp::wrap(cpp_eigen_sym(matrix, k, names));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_fit
-Rcpp::List cpp_fit(const Rcpp::List& table, const Rcpp::List& standard, SEXP weights, const Rcpp::List& plan, SEXP progress);
-RcppExport SEXP _princax_cpp_fit(SEXP tableSEXP, SEXP standardSEXP, SEXP weightsSEXP, SEXP planSEXP, SEXP progressSEXP) {
+// cpp_product
+Rcpp::RObject cpp_product(SEXP a, SEXP b, bool transpose_a, bool transpose_b);
+RcppExport SEXP _princax_cpp_product(SEXP aSEXP, SEXP bSEXP, SEXP transpose_aSEXP, SEXP transpose_bSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type standard(standardSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit(table, standard, weights, plan, progress));
+    Rcpp::traits::input_parameter< SEXP >::type a(aSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type b(bSEXP);
+    Rcpp::traits::input_parameter< bool >::type transpose_a(transpose_aSEXP);
+    Rcpp::traits::input_parameter< bool >::type transpose_b(transpose_bSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_product(a, b, transpose_a, transpose_b));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_project
-Rcpp::List cpp_project(const Rcpp::List& table, const Rcpp::List& standard, SEXP axes, bool residuals);
-RcppExport SEXP _princax_cpp_project(SEXP tableSEXP, SEXP standardSEXP, SEXP axesSEXP, SEXP residualsSEXP) {
+// integer64_to_double
+Rcpp::NumericVector integer64_to_double(const Rcpp::NumericVector& bits);
+RcppExport SEXP _princax_integer64_to_double(SEXP bitsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type standard(standardSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type axes(axesSEXP);
-    Rcpp::traits::input_parameter< bool >::type residuals(residualsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_project(table, standard, axes, residuals));
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type bits(bitsSEXP);
+    rcpp_result_gen = Rcpp::wrap(integer64_to_double(bits));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_reconstruct
-SEXP cpp_reconstruct(const Rcpp::List& scores, SEXP axes, SEXP center);
-RcppExport SEXP _princax_cpp_reconstruct(SEXP scoresSEXP, SEXP axesSEXP, SEXP centerSEXP) {
+// cpp_cpu_paths
+std::vector<std::string> cpp_cpu_paths();
+RcppExport SEXP _princax_cpp_cpu_paths() {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type scores(scoresSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type axes(axesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type center(centerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_reconstruct(scores, axes, center));
+    rcpp_result_gen = Rcpp::wrap(cpp_cpu_paths());
     return rcpp_result_gen;
+END_RCPP
+}
+// cpp_use_cpu_path
+void cpp_use_cpu_path(const std::string& name);
+RcppExport SEXP _princax_cpp_use_cpu_path(SEXP nameSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    cpp_use_cpu_path(name);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_set_tuned_blas
+void cpp_set_tuned_blas(bool is_tuned);
+RcppExport SEXP _princax_cpp_set_tuned_blas(SEXP is_tunedSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< bool >::type is_tuned(is_tunedSEXP);
+    cpp_set_tuned_blas(is_tuned);
+    return R_NilValue;
 END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_princax_integer64_to_double", (DL_FUNC) &_princax_integer64_to_double, 1},
+    {"_princax_cpp_fit", (DL_FUNC) &_princax_cpp_fit, 5},
+    {"_princax_cpp_project", (DL_FUNC) &_princax_cpp_project, 4},
+    {"_princax_cpp_reconstruct", (DL_FUNC) &_princax_cpp_reconstruct, 3},
+    {"_princax_cpp_choose_solver", (DL_FUNC) &_princax_cpp_choose_solver, 3},
     {"_princax_cpp_column_statistics", (DL_FUNC) &_princax_cpp_column_statistics, 2},
     {"_princax_cpp_find_gaps", (DL_FUNC) &_princax_cpp_find_gaps, 2},
     {"_princax_cpp_center_columns", (DL_FUNC) &_princax_cpp_center_columns, 2},
     {"_princax_cpp_covariance", (DL_FUNC) &_princax_cpp_covariance, 2},
     {"_princax_cpp_eigen_sym", (DL_FUNC) &_princax_cpp_eigen_sym, 3},
-    {"_princax_cpp_fit", (DL_FUNC) &_princax_cpp_fit, 5},
-    {"_princax_cpp_project", (DL_FUNC) &_princax_cpp_project, 4},
-    {"_princax_cpp_reconstruct", (DL_FUNC) &_princax_cpp_reconstruct, 3},
+    {"_princax_cpp_product", (DL_FUNC) &_princax_cpp_product, 4},
+    {"_princax_integer64_to_double", (DL_FUNC) &_princax_integer64_to_double, 1},
+    {"_princax_cpp_cpu_paths", (DL_FUNC) &_princax_cpp_cpu_paths, 0},
+    {"_princax_cpp_use_cpu_path", (DL_FUNC) &_princax_cpp_use_cpu_path, 1},
+    {"_princax_cpp_set_tuned_blas", (DL_FUNC) &_princax_cpp_set_tuned_blas, 1},
     {NULL, NULL, 0}
 };
 

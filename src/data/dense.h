@@ -1,0 +1,58 @@
+#pragma once
+
+#include <limits>
+
+#include "../kernels/blocked.h"
+#include "../kernels/product.h"
+#include "data.h"
+
+namespace princax {
+
+class DenseData final : public Data {
+ public:
+  explicit DenseData(const Operand& cells) : cells_(cells) {}
+
+  size_t rows() const override { return cells_.rows(); }
+  size_t cols() const override { return cells_.cols(); }
+
+  std::unique_ptr<Data> transposed() const override {
+    return std::make_unique<DenseData>(cells_.t());
+  }
+
+  std::unique_ptr<Data> slice(Range rows) const override {
+    return std::make_unique<DenseData>(cells_.block(rows, {0, cols()}));
+  }
+
+  void times(ConstView b, View out, Write write, double* row_squares) const override {
+    multiply(cells_, b, out, write, row_squares);
+  }
+
+  void cross(View out) const override { cross_product(cells_, out); }
+  void copy_to(View out) const override { copy_cells(cells_, out); }
+
+  // A panel should fit in the last cache, yet be tall enough to repay packing the vectors.
+  size_t panel_rows(size_t vectors) const override {
+    constexpr size_t kPanelCells = 500000;
+    const size_t fewest = std::min<size_t>(960, 12 * vectors);
+    return round_up(std::clamp<size_t>(kPanelCells / cols(), fewest, 4080), kTileStep);
+  }
+
+  Effort effort() const override { return dense_effort(rows(), cols()); }
+
+  // Sums run in blocks of a few hundred terms, and the blocks' errors add up like a random walk.
+  double rounding() const override {
+    return std::numeric_limits<double>::epsilon() *
+           (32 + std::sqrt(static_cast<double>(rows())) / 16);
+  }
+
+  // Eight vectors take 16 operations a cell, but waiting for memory takes more.
+  static Effort dense_effort(size_t rows, size_t cols) {
+    const double cells = static_cast<double>(rows) * static_cast<double>(cols);
+    return {44 * cells, cells * (static_cast<double>(cols) + 44)};
+  }
+
+ private:
+  Operand cells_;
+};
+
+}  // namespace princax

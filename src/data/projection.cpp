@@ -1,0 +1,78 @@
+#include "projection.h"
+
+#include "../kernels/product.h"
+#include "../runtime/memory.h"
+#include "../runtime/watch.h"
+
+namespace princax {
+namespace {
+
+// Pythagoras leaves a squared residual of this share of its row eight digits.
+constexpr double kCancelled = 1e-7;
+
+// Sets the squared lengths of rows - scores * axes', by writing out the difference.
+void subtract_explicitly(const Data& panel, ConstView axes, ConstView scores, double unit,
+                         double* squares) {
+  const size_t height = std::clamp<size_t>(500000 / panel.cols(), 24, 240);
+  const Buffer buffer(std::min(height, panel.rows()) * (panel.cols() + axes.cols));
+  for (size_t first = 0; first < panel.rows(); first += height) {
+    const Range rows = Range{0, panel.rows()}.from(first, height);
+    const View both{buffer.data(), rows.size(), panel.cols() + axes.cols, rows.size()};
+    const View residuals = both.col_block({0, panel.cols()});
+    const View scaled = both.col_block({panel.cols(), both.cols});
+    for (size_t j = 0; j < axes.cols; ++j) {
+      for (size_t i = 0; i < rows.size(); ++i) scaled(i, j) = scores(first + i, j) * unit;
+    }
+    panel.slice(rows)->copy_to(residuals);
+    multiply(scaled, Operand(axes).t(), residuals, Write::kSubtract);
+    std::fill_n(squares + first, rows.size(), 0.0);
+    add_row_squares(residuals, squares + first);
+  }
+}
+
+// Turns the rows' squared lengths into the lengths of their residuals.
+void finish_residuals(const Data& panel, ConstView axes, ConstView scores, double unit,
+                      bool may_write_out, double* norms) {
+  std::vector<double> explained(scores.rows);
+  std::vector<Column> columns(scores.cols);
+  for (size_t j = 0; j < scores.cols; ++j) columns[j] = {&scores(0, j), false, unit};
+  add_row_squares({columns.data(), scores.rows, scores.cols, nullptr}, explained.data());
+  bool cancels = false;
+  for (size_t i = 0; i < scores.rows; ++i) {
+    norms[i] -= explained[i];
+    cancels = cancels || norms[i] < kCancelled * explained[i];
+  }
+  if (cancels && may_write_out) subtract_explicitly(panel, axes, scores, unit, norms);
+  for (size_t i = 0; i < scores.rows; ++i) norms[i] = std::sqrt(norms[i] < 0 ? 0 : norms[i]) / unit;
+}
+
+}  // namespace
+
+void project(const Standardised& cells, ConstView axes, View scores, double* residual_norms) {
+  const Data& data = cells.data();
+  const double unit = cells.unit();
+  const double dense_operations = 2.0 * static_cast<double>(data.rows()) *
+                                  static_cast<double>(axes.rows) * static_cast<double>(axes.cols);
+  const double operations =
+      data.effort().bundle_product * static_cast<double>(divide_up(axes.cols, kBundle));
+  // Writing out the rows of a large, very sparse table would cost far more than its fit.
+  const bool may_write_out = dense_operations < 1e9 + 20 * operations;
+
+  // The axes undo the data's unit.
+  const Buffer buffer(unit == 1 ? 0 : axes.rows * axes.cols);
+  const View undone{buffer.data(), axes.rows, axes.cols, axes.rows};
+  for (size_t j = 0; unit != 1 && j < axes.cols; ++j) {
+    for (size_t i = 0; i < axes.rows; ++i) undone(i, j) = axes(i, j) / unit;
+  }
+
+  begin_stage("scores", std::min(operations, dense_operations));
+  for_each_panel(data, axes.cols, [&](const Data& panel, Range rows) {
+    double* norms = residual_norms == nullptr ? nullptr : residual_norms + rows.begin;
+    if (norms != nullptr) std::fill_n(norms, rows.size(), 0.0);
+    panel.times(unit == 1 ? axes : undone.read_only(), scores.row_block(rows), Write::kSet, norms);
+    if (norms == nullptr) return;
+    finish_residuals(panel, axes, scores.row_block(rows).read_only(), unit, may_write_out, norms);
+  });
+}
+
+}  // namespace princax

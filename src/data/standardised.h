@@ -1,0 +1,41 @@
+#pragma once
+
+#include "cells.h"
+#include "data.h"
+
+namespace princax {
+
+// How to centre and scale, with one value for each column. All but `sdev` may be null.
+struct Standard {
+  const double* center = nullptr;
+  const double* center_low = nullptr;
+  const double* scale = nullptr;
+  const double* sdev = nullptr;  // about the centre, in the column's own units
+  std::vector<size_t> constant;  // columns that count as zero
+};
+
+// Whether the standardised columns' spreads lie orders of magnitude apart.
+bool units_differ(const Standard& standard, size_t cols);
+
+// A table's cells under a standard, which it keeps alive for its Data.
+class Standardised {
+ public:
+  // `weights` may be null.
+  Standardised(const Cells& cells, const Standard& standard, const double* weights);
+  Standardised(const Standardised&) = delete;
+  Standardised& operator=(const Standardised&) = delete;
+
+  const Data& data() const { return *data_; }
+
+  // The data are this power of two times the standardised cells. It brings them near 1, so that
+  // their squares neither overflow nor vanish, and it changes no digit.
+  double unit() const { return unit_; }
+
+ private:
+  double unit_;
+  std::vector<Column> columns_;
+  std::vector<double> row_factors_;
+  std::unique_ptr<Data> data_;
+};
+
+}  // namespace princax

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "operand.h"
+
+namespace princax {
+
+// Cuts at multiples of this many rows or columns fall between tiles on every CPU.
+constexpr size_t kTileStep = 24;
+
+// One thread's share of left * right'. Both operands have the summed index as their columns.
+struct Share {
+  Operand left;
+  Operand right;
+  Range rows;   // of left and of out
+  Range cols;   // rows of right, columns of out
+  Range depth;  // columns of both
+  View out;     // the whole output
+  Write write;
+  bool symmetric;       // left is right, and only the upper triangle is needed
+  double* row_squares;  // if given, left's squared row lengths are added to it
+};
+
+// Computes a share in blocks that fit the caches.
+void multiply_share(const Share& share);
+
+}  // namespace princax

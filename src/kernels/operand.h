@@ -1,0 +1,105 @@
+#pragma once
+
+#include <climits>
+#include <cmath>
+#include <cstdint>
+#include <utility>
+
+#include "../runtime/range.h"
+
+namespace princax {
+
+// Column-major doubles that someone else owns.
+template <class Cell>
+struct BasicView {
+  Cell* cells;
+  size_t rows;
+  size_t cols;
+  size_t stride;
+
+  Cell& operator()(size_t row, size_t col) const { return cells[col * stride + row]; }
+
+  BasicView block(Range row_range, Range col_range) const {
+    return {cells + col_range.begin * stride + row_range.begin, row_range.size(), col_range.size(),
+            stride};
+  }
+  BasicView row_block(Range range) const { return block(range, {0, cols}); }
+  BasicView col_block(Range range) const { return block({0, rows}, range); }
+  BasicView<const double> read_only() const { return {cells, rows, cols, stride}; }
+};
+
+using View = BasicView<double>;
+using ConstView = BasicView<const double>;
+
+// What a product does to the cells of its output.
+enum class Write : std::uint8_t { kSet, kAdd, kSubtract };
+
+// A column of doubles or of R's integers, read as (cell * unit - shift) * factor - offset.
+// `unit` is a power of two that keeps the subtraction in range, and `offset` is the part of the
+// centre that `shift` is too coarse to hold.
+struct Column {
+  const void* cells = nullptr;
+  bool is_integer = false;
+  double unit = 1;
+  double shift = 0;
+  double factor = 1;
+  double offset = 0;
+
+  double cell(size_t row) const {
+    if (!is_integer) return static_cast<const double*>(cells)[row];
+    const int value = static_cast<const int*>(cells)[row];
+    return value == INT_MIN ? std::nan("") : value;  // R's NA
+  }
+
+  double standardise(double value) const { return (value * unit - shift) * factor - offset; }
+};
+
+// One side of a product: a window on a plain matrix or on columns that are centred and scaled as
+// they are read, transposed or not.
+class Operand {
+ public:
+  // NOLINTNEXTLINE(google-explicit-constructor): a view is an operand
+  Operand(ConstView plain) : plain_(plain), rows_{0, plain.rows}, cols_{0, plain.cols} {}
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  Operand(View plain) : Operand(plain.read_only()) {}
+
+  // Rows are multiplied by `row_factors`, if given. A factor of zero hides even a NaN.
+  Operand(const Column* columns, size_t rows, size_t cols, const double* row_factors)
+      : columns_(columns), row_factors_(row_factors), rows_{0, rows}, cols_{0, cols} {}
+
+  size_t rows() const { return (transposed_ ? cols_ : rows_).size(); }
+  size_t cols() const { return (transposed_ ? rows_ : cols_).size(); }
+  bool is_transposed() const { return transposed_; }
+
+  Operand t() const {
+    Operand flipped = *this;
+    flipped.transposed_ = !transposed_;
+    return flipped;
+  }
+
+  Operand block(Range rows, Range cols) const {
+    if (transposed_) std::swap(rows, cols);
+    Operand window = *this;
+    window.rows_ = rows_.within(rows);
+    window.cols_ = cols_.within(cols);
+    return window;
+  }
+
+  // The window in terms of the stored matrix, for the code that reads it.
+  Range stored_rows() const { return rows_; }
+  Range stored_cols() const { return cols_; }
+  const double* row_factors() const { return row_factors_; }
+  Column stored_column(size_t col) const {
+    return columns_ == nullptr ? Column{&plain_(0, col)} : columns_[col];
+  }
+
+ private:
+  ConstView plain_{};
+  const Column* columns_ = nullptr;
+  const double* row_factors_ = nullptr;
+  Range rows_;
+  Range cols_;
+  bool transposed_ = false;
+};
+
+}  // namespace princax

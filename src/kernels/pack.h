@@ -1,0 +1,119 @@
+// Packing copies a small block of an operand into the order in which the tile reads it, and
+// centres and scales it on the way. That is why no centred copy of the data is ever made.
+#pragma once
+
+#include "lanes.h"
+
+namespace princax {
+
+// A block's rows in slivers of Width, padded with zeros. A sliver holds one vector for each column.
+struct Packed {
+  double* cells;
+  size_t sliver_stride;
+
+  double* sliver(size_t index) const { return cells + index * sliver_stride; }
+};
+
+// One spare cache line keeps the slivers from competing for the same cache sets.
+constexpr size_t sliver_stride(size_t width, size_t depth) {
+  return round_up(depth * width, 8) + 8;
+}
+
+// Where in the stored matrix the next block lies, relative to this one.
+struct Ahead {
+  size_t rows = 0;
+  size_t cols = 0;
+};
+
+// The operand's rows lie along stored columns, so a sliver's vectors are read as they stand.
+template <size_t Width>
+PRINCAX_INLINE void pack_straight(const Operand& block, Packed out, Ahead ahead) {
+  const Range rows = block.stored_rows();
+  const Range cols = block.stored_cols();
+  const double* row_factors = block.row_factors();
+  const size_t whole = rows.size() / Width;
+  for (size_t k = 0; k < cols.size(); ++k) {
+    const Column column = block.stored_column(cols.begin + k);
+    const Column next = block.stored_column(cols.begin + k + ahead.cols);
+    double* to = out.cells + k * Width;
+    size_t row = rows.begin;
+    for (size_t s = 0; s < whole; ++s, row += Width, to += out.sliver_stride) {
+      prefetch(next, row + ahead.rows);
+      Vector<Width> vector;
+      read<Width>(vector, column, row_factors, row);
+      store(vector, to);
+    }
+    if (row == rows.end) continue;
+    store(Vector<Width>{}, to);
+    for (; row < rows.end; ++row) *to++ = read_one(column, row_factors, row);
+  }
+}
+
+// The operand's rows are stored columns: squares of Width x Width are transposed in registers.
+template <size_t Width>
+PRINCAX_INLINE void pack_transposed(const Operand& block, Packed out, Ahead ahead) {
+  const Range rows = block.stored_rows();
+  const Range cols = block.stored_cols();
+  const double* row_factors = block.row_factors();
+  for (size_t first = cols.begin; first < cols.end; first += Width) {
+    const size_t count = cols.from(first, Width).size();
+    Column columns[Width];
+    Column next[Width];
+    for (size_t lane = 0; lane < count; ++lane) {
+      columns[lane] = block.stored_column(first + lane);
+      next[lane] = block.stored_column(first + lane + ahead.cols);
+    }
+    double* to = out.sliver((first - cols.begin) / Width);
+    size_t row = rows.begin;
+    for (; row + Width <= rows.end; row += Width, to += Width * Width) {
+      Vector<Width> square[Width];
+      PRINCAX_UNROLL
+      for (size_t lane = 0; lane < Width; ++lane) {
+        square[lane] = Vector<Width>{};
+        if (lane >= count) continue;
+        prefetch(next[lane], row + ahead.rows);
+        read<Width>(square[lane], columns[lane], row_factors, row);
+      }
+      transpose<Width>(square);
+      PRINCAX_UNROLL
+      for (size_t k = 0; k < Width; ++k) store(square[k], to + k * Width);
+    }
+    for (; row < rows.end; ++row, to += Width) {
+      store(Vector<Width>{}, to);
+      for (size_t lane = 0; lane < count; ++lane) {
+        to[lane] = read_one(columns[lane], row_factors, row);
+      }
+    }
+  }
+}
+
+struct Pack {
+  template <size_t Width>
+  PRINCAX_INLINE static void run(const Operand& block, const Packed& out, const Ahead& ahead) {
+    if (block.is_transposed()) {
+      pack_transposed<Width>(block, out, ahead);
+    } else {
+      pack_straight<Width>(block, out, ahead);
+    }
+  }
+};
+
+// Adds the squared length of each packed row to `squares`.
+struct AddRowSquares {
+  template <size_t Width>
+  PRINCAX_INLINE static void run(const Packed& packed, size_t rows, size_t depth, double* squares) {
+    for (size_t first = 0; first < rows; first += Width) {
+      const double* sliver = packed.sliver(first / Width);
+      Vector<Width> sum{};
+      for (size_t k = 0; k < depth; ++k) {
+        Vector<Width> vector;
+        load(vector, sliver + k * Width);
+        sum += vector * vector;
+      }
+      const size_t count = std::min(Width, rows - first);
+      for (size_t lane = 0; lane < count; ++lane) squares[first + lane] += sum[lane];
+    }
+  }
+};
+
+}  // namespace princax

@@ -1,0 +1,24 @@
+// Threaded matrix products that need no BLAS.
+#pragma once
+
+#include "operand.h"
+
+namespace princax {
+
+// out = a * b. If `row_squares` is given, the squared length of each row of a is added to it.
+void multiply(const Operand& a, const Operand& b, View out, Write write = Write::kSet,
+              double* row_squares = nullptr);
+
+// out = a' * a, exactly symmetric.
+void cross_product(const Operand& a, View out);
+
+// Writes the operand's cells, centred, scaled and weighted.
+void copy_cells(const Operand& a, View out);
+
+// Adds each row's squared length to `squares`. The operand must not be transposed.
+void add_row_squares(const Operand& a, double* squares);
+
+// Copies a square matrix's upper triangle into its lower one.
+void mirror_upper(View square);
+
+}  // namespace princax

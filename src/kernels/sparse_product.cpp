@@ -1,0 +1,174 @@
+#include "sparse_product.h"
+
+#include "../runtime/threads.h"
+#include "lanes.h"
+
+namespace princax {
+namespace {
+
+constexpr size_t kShortestBand = 4096;
+// With fewer entries of a line in a band, finding them costs more than the cache saves.
+constexpr size_t kFewestEntries = 64;
+
+// The entries of consecutive lines within one band.
+struct Segments {
+  size_t count;
+  const int* begins;
+  const int* ends;
+  const int* positions;
+  size_t first_position;
+};
+
+struct Ones {
+  double operator[](int /*entry*/) const { return 1; }
+};
+
+template <size_t Width>
+struct Bundle {
+  Vector<Width> parts[kBundle / Width];
+
+  PRINCAX_INLINE void add(double factor, const void* from) {
+    PRINCAX_UNROLL
+    for (size_t v = 0; v < kBundle / Width; ++v) {
+      Vector<Width> vector;
+      load(vector, static_cast<const double*>(from) + v * Width);
+      parts[v] += vector * factor;
+    }
+  }
+
+  PRINCAX_INLINE void add_to(double factor, double* to) const {
+    PRINCAX_UNROLL
+    for (size_t v = 0; v < kBundle / Width; ++v) {
+      Vector<Width> vector;
+      load(vector, to + v * Width);
+      vector += parts[v] * factor;
+      store(vector, to + v * Width);
+    }
+  }
+};
+
+struct Gather {
+  template <size_t Width, class Values>
+  PRINCAX_INLINE static void run(const Segments& segments, Values values, const double* in,
+                                 double* out) {
+    // Several sums run side by side to hide an addition's latency, and short runs limit rounding.
+    constexpr int kSums = Width == 2 ? 2 : 4;
+    constexpr int kRun = 1024;
+    const Segments s = segments;
+    for (size_t line = 0; line < s.count; ++line) {
+      for (int entry = s.begins[line]; entry < s.ends[line];) {
+        const int end = entry + std::min(s.ends[line] - entry, kRun);
+        Bundle<Width> sums[kSums] = {};
+        for (; end - entry >= kSums; entry += kSums) {
+          PRINCAX_UNROLL
+          for (int i = 0; i < kSums; ++i) {
+            sums[i].add(values[entry + i],
+                        in + (s.positions[entry + i] - s.first_position) * kBundle);
+          }
+        }
+        for (; entry < end; ++entry) {
+          sums[0].add(values[entry], in + (s.positions[entry] - s.first_position) * kBundle);
+        }
+        PRINCAX_UNROLL
+        for (int i = 1; i < kSums; ++i) {
+          PRINCAX_UNROLL
+          for (size_t v = 0; v < kBundle / Width; ++v) sums[0].parts[v] += sums[i].parts[v];
+        }
+        sums[0].add_to(1, out + line * kBundle);
+      }
+    }
+  }
+};
+
+struct Scatter {
+  template <size_t Width, class Values>
+  PRINCAX_INLINE static void run(const Segments& segments, Values values, const double* in,
+                                 double* out) {
+    const Segments s = segments;
+    for (size_t line = 0; line < s.count; ++line) {
+      Bundle<Width> source = {};
+      source.add(1, in + line * kBundle);
+      const int end = s.ends[line];
+      for (int entry = s.begins[line]; entry < end; ++entry) {
+        source.add_to(values[entry], out + (s.positions[entry] - s.first_position) * kBundle);
+      }
+    }
+  }
+};
+
+// A logical matrix's NA must read as NaN.
+struct Logicals {
+  Column column;
+  double operator[](int entry) const { return column.cell(static_cast<size_t>(entry)); }
+};
+
+}  // namespace
+
+Range Compressed::entries(size_t line, Range span) const {
+  const int* begin = positions + starts[line];
+  const int* end = positions + starts[line + 1];
+  if (span.begin > 0) begin = std::lower_bound(begin, end, static_cast<int>(span.begin));
+  if (span.end < line_length) end = std::lower_bound(begin, end, static_cast<int>(span.end));
+  return {static_cast<size_t>(begin - positions), static_cast<size_t>(end - positions)};
+}
+
+Banded::Banded(const Compressed& matrix) : matrix_(matrix) {
+  const auto entries = static_cast<size_t>(matrix.starts[matrix.lines]);
+  const size_t most_bands = std::max<size_t>(1, entries / (kFewestEntries * matrix.lines + 1));
+  const size_t bands =
+      std::clamp<size_t>(divide_up(matrix.line_length, kShortestBand), 1, most_bands);
+  band_length_ = std::max<size_t>(1, divide_up(matrix.line_length, bands));
+  band_starts_.resize((bands + 1) * matrix.lines);
+  parallel_ranges(
+      {0, matrix.lines}, 4e3 * static_cast<double>(band_starts_.size()), [&](Range lines) {
+        for (size_t line = lines.begin; line < lines.end; ++line) {
+          for (size_t band = 0; band <= bands; ++band) {
+            const Range rest{std::min(band * band_length_, matrix.line_length), matrix.line_length};
+            band_starts_[band * matrix.lines + line] =
+                static_cast<int>(matrix.entries(line, rest).begin);
+          }
+        }
+      });
+}
+
+template <class Kernel>
+void Banded::for_each_band(Range lines, Range span, const double* in, double* out) const {
+  std::vector<int> begins;
+  std::vector<int> ends;
+  for (size_t band = span.begin / band_length_; band * band_length_ < span.end; ++band) {
+    const int* starts = band_starts_.data() + band * matrix_.lines + lines.begin;
+    Segments segments{lines.size(), starts, starts + matrix_.lines, matrix_.positions, span.begin};
+    const Range whole = Range{0, matrix_.line_length}.from(band * band_length_, band_length_);
+    if (span.begin > whole.begin || span.end < whole.end) {
+      begins.resize(lines.size());
+      ends.resize(lines.size());
+      const Range part{std::max(span.begin, whole.begin), std::min(span.end, whole.end)};
+      for (size_t i = 0; i < lines.size(); ++i) {
+        const Range entries = matrix_.entries(lines.begin + i, part);
+        begins[i] = static_cast<int>(entries.begin);
+        ends[i] = static_cast<int>(entries.end);
+      }
+      segments.begins = begins.data();
+      segments.ends = ends.data();
+    }
+    const Column& values = matrix_.values;
+    if (values.cells == nullptr) {
+      on_cpu<Kernel>(segments, Ones(), in, out);
+    } else if (values.is_integer) {
+      on_cpu<Kernel>(segments, Logicals{values}, in, out);
+    } else {
+      on_cpu<Kernel>(segments, static_cast<const double*>(values.cells), in, out);
+    }
+    checkpoint();
+  }
+}
+
+void Banded::gather(Range lines, Range span, const double* in, double* out) const {
+  for_each_band<Gather>(lines, span, in, out);
+}
+
+void Banded::scatter(Range lines, Range span, const double* in, double* out) const {
+  for_each_band<Scatter>(lines, span, in, out);
+}
+
+}  // namespace princax

@@ -1,0 +1,29 @@
+// R's objects as the core's types, and back. Nothing is trusted: a malformed object is an error.
+#pragma once
+
+#include "data/standardised.h"
+#include "solvers/armadillo.h"
+
+namespace princax {
+
+// A list's element by its exact name, or NULL.
+SEXP field(SEXP list, const char* name);
+
+// These borrow R's memory. `cells` is a matrix, a list of columns or a compressed sparse Matrix.
+Cells read_cells(SEXP cells);
+Standard read_standard(SEXP standard, size_t cols);
+ConstView read_matrix(SEXP matrix, const char* name);
+// Null for R's NULL or FALSE.
+const double* read_optional(SEXP vector, size_t length, const char* name);
+
+// A double matrix for R, uninitialised. Either set of names may be NULL.
+struct RMatrix {
+  RMatrix(size_t rows, size_t cols, SEXP row_names, SEXP col_names);
+  Rcpp::RObject object;
+  View cells{};
+};
+
+// A double vector for R, uninitialised.
+Rcpp::NumericVector new_vector(size_t length);
+
+}  // namespace princax

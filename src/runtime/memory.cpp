@@ -1,0 +1,72 @@
+#include "memory.h"
+
+#include <array>
+#include <cstdio>
+#include <fstream>
+#include <limits>
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+#endif
+
+#include "failure.h"
+
+namespace princax {
+namespace {
+
+double memory_limit() {
+#ifdef _WIN32
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof status;
+  return GlobalMemoryStatusEx(&status) ? static_cast<double>(status.ullTotalPhys)
+                                       : std::numeric_limits<double>::infinity();
+#else
+  double limit =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  rlimit address_space{};
+  if (getrlimit(RLIMIT_AS, &address_space) == 0) {
+    limit = std::min(limit, static_cast<double>(address_space.rlim_cur));
+  }
+  // A container past its limit is killed, not told, so ask first (cgroups 2, then 1).
+  for (const char* path :
+       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    double bytes = 0;
+    if (std::ifstream(path) >> bytes) limit = std::min(limit, bytes);
+  }
+  return limit;
+#endif
+}
+
+std::string gigabytes(double bytes) {
+  std::array<char, 48> text{};
+  static_cast<void>(std::snprintf(text.data(), text.size(), "%.1f GB", bytes / 1e9));
+  return text.data();
+}
+
+}  // namespace
+
+bool fits_in_memory(double bytes) {
+  constexpr double kTooSmallToAsk = 64e6;
+  return bytes < kTooSmallToAsk || bytes < memory_limit();
+}
+
+void require_memory(double bytes, const std::string& remedy) {
+  if (fits_in_memory(bytes)) return;
+  throw princax_error("This needs about " + gigabytes(bytes) + " of memory, and there is " +
+                      gigabytes(memory_limit()) + ". " + remedy);
+}
+
+void prefer_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr size_t kLargePage = size_t{2} << 20U;
+  if (bytes >= 2 * kLargePage && std::align(kLargePage, kLargePage, memory, bytes) != nullptr) {
+    madvise(memory, bytes / kLargePage * kLargePage, MADV_HUGEPAGE);
+  }
+#endif
+}
+
+}  // namespace princax

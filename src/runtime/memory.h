@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <new>
+#include <string>
+
+#include "range.h"
+
+namespace princax {
+
+// Whether this many bytes are within what the machine, its container and its limits allow.
+bool fits_in_memory(double bytes);
+
+// Refuses a request that does not fit, with a remedy for the user.
+void require_memory(double bytes, const std::string& remedy);
+
+// Fresh memory is several times quicker to touch in large pages, where the system has them.
+void prefer_large_pages(void* memory, size_t bytes);
+
+// Uninitialised doubles that begin on a cache line.
+class Buffer {
+ public:
+  explicit Buffer(size_t count) : storage_(new double[count + kLine]) {
+    void* start = storage_.get();
+    size_t space = (count + kLine) * sizeof(double);
+    aligned_ = static_cast<double*>(
+        std::align(kLine * sizeof(double), count * sizeof(double), start, space));
+    prefer_large_pages(aligned_, count * sizeof(double));
+  }
+  double* data() const { return aligned_; }
+
+ private:
+  static constexpr size_t kLine = 8;
+  std::unique_ptr<double[]> storage_;
+  double* aligned_;
+};
+
+}  // namespace princax

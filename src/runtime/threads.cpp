@@ -1,0 +1,111 @@
+#include "threads.h"
+
+#include <atomic>
+#include <cstdlib>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+#include "watch.h"
+
+namespace princax {
+namespace {
+
+// About 100 microseconds of work, which is what starting and joining a thread costs.
+constexpr double kOperationsPerThread = 8e6;
+// Passes over the data are bound by memory well before this many.
+constexpr size_t kMostDefaultThreads = 8;
+
+size_t thread_count = 1;
+std::atomic<bool> in_parallel{false};
+std::atomic<bool> stopping{false};
+
+struct Stopped : std::exception {};
+
+size_t usable_cores() {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+}  // namespace
+
+size_t default_thread_count() {
+  size_t count = std::min(usable_cores(), kMostDefaultThreads);
+  for (const char* name : {"OMP_NUM_THREADS", "OMP_THREAD_LIMIT"}) {
+    const char* text = std::getenv(name);
+    const size_t limit = text == nullptr ? 0 : std::strtoul(text, nullptr, 10);
+    if (limit > 0) count = std::min(count, limit);
+  }
+  // R CMD check allows two.
+  return std::getenv("_R_CHECK_LIMIT_CORES_") == nullptr ? count : std::min<size_t>(count, 2);
+}
+
+void set_thread_count(size_t count) { thread_count = count; }
+
+size_t threads_for(double operations) {
+  if (in_parallel) return 1;
+  const double worthwhile = std::max(1.0, operations / kOperationsPerThread);
+  return static_cast<size_t>(std::min(static_cast<double>(thread_count), worthwhile));
+}
+
+void checkpoint() {
+  if (stopping) throw Stopped();
+  poll_watcher();
+}
+
+void parallel_for(size_t tasks, size_t threads, const std::function<void(size_t)>& run) {
+  threads = std::min(threads, tasks);
+  if (threads <= 1 || in_parallel) {
+    for (size_t task = 0; task < tasks; ++task) {
+      run(task);
+      checkpoint();
+    }
+    return;
+  }
+
+  std::atomic<size_t> next{0};
+  std::exception_ptr first_error;
+  std::mutex error_mutex;
+  const auto work = [&] {
+    try {
+      for (size_t task = next++; task < tasks; task = next++) {
+        checkpoint();
+        run(task);
+      }
+    } catch (...) {
+      const std::lock_guard<std::mutex> lock(error_mutex);
+      if (!first_error) first_error = std::current_exception();
+      stopping = true;
+    }
+  };
+
+  std::vector<std::thread> workers;
+  workers.reserve(threads - 1);
+  in_parallel = true;
+  try {
+    while (workers.size() + 1 < threads) workers.emplace_back(work);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // The threads that did start share all the tasks.
+  }
+  work();
+  for (std::thread& worker : workers) worker.join();
+  in_parallel = false;
+  stopping = false;
+  if (first_error) std::rethrow_exception(first_error);
+}
+
+void parallel_ranges(Range range, double operations, const std::function<void(Range)>& run) {
+  const size_t threads = threads_for(operations);
+  const size_t parts = std::min(range.size(), threads == 1 ? 1 : 8 * threads);
+  parallel_for(parts, threads, [&](size_t part) { run(range.part(part, parts)); });
+}
+
+}  // namespace princax

@@ -1,0 +1,57 @@
+#include "cost.h"
+
+#include "../data/dense.h"
+
+namespace princax {
+namespace {
+
+bool tuned_blas = false;
+
+}  // namespace
+
+void set_tuned_blas(bool is_tuned) { tuned_blas = is_tuned; }
+
+double eigen_cost(size_t size) {
+  const auto m = static_cast<double>(size);
+  return m * m * (12000 + (tuned_blas ? 12 : 150) * m);
+}
+
+double eigen_cost(size_t size, size_t count) {
+  const auto m = static_cast<double>(size);
+  const auto k = static_cast<double>(count);
+  const double reduction = m * m * (2000 + (tuned_blas ? 6 : 50) * m);
+  const double vectors = m * k * (1e5 + 200 * k + (tuned_blas ? 6 : 100) * m);
+  return std::min(reduction + vectors, eigen_cost(size));
+}
+
+double orthogonalising_cost(size_t size, size_t basis) {
+  return 5e6 + 4 * DenseData::dense_effort(size, basis + 48).bundle_product;
+}
+
+double krylov_cost(size_t size, size_t count, double product) {
+  const size_t steps = 7 + count / 5;
+  const size_t basis = std::min(size, 8 * steps);
+  return static_cast<double>(steps) * (product + orthogonalising_cost(size, basis / 2)) +
+         2 * eigen_cost(basis);
+}
+
+double direct_cost(size_t size, size_t count, const Effort& effort) {
+  const double formed = 2 * DenseData::dense_effort(size, size).bundle_product;
+  return effort.cross_product +
+         std::min(eigen_cost(size, count), 2 * krylov_cost(size, count, formed));
+}
+
+bool is_krylov_promising(size_t size, size_t count, double product, double alternative) {
+  return 1.3 * krylov_cost(size, count, product) < alternative;
+}
+
+Solver choose_solver(size_t rows, size_t cols, size_t count, const Effort& effort) {
+  const size_t size = std::min(rows, cols);
+  if (is_krylov_promising(size, count, 2 * effort.bundle_product,
+                          direct_cost(size, count, effort))) {
+    return Solver::kKrylov;
+  }
+  return rows >= cols ? Solver::kCovariance : Solver::kGram;
+}
+
+}  // namespace princax

@@ -1,0 +1,36 @@
+// What each way of solving costs, in operations of the widest dense kernel. The figures are
+// estimates from a matrix's shape and never timings, so the same call takes the same way each time.
+#pragma once
+
+#include <cstdint>
+
+#include "../data/data.h"
+
+namespace princax {
+
+// LAPACK is many times slower on the reference BLAS than on a tuned one.
+void set_tuned_blas(bool is_tuned);
+
+// All eigenpairs of a symmetric matrix, or only `count` of them.
+double eigen_cost(size_t size);
+double eigen_cost(size_t size, size_t count);
+
+// One Krylov step, apart from the product itself, with a basis of this many vectors.
+double orthogonalising_cost(size_t size, size_t basis);
+
+// A Krylov solve on a spectrum that is kind to it. `product` is the cost for eight vectors.
+double krylov_cost(size_t size, size_t count, double product);
+
+// Forming the cross-product and solving it.
+double direct_cost(size_t size, size_t count, const Effort& effort);
+
+// Whether a Krylov solve is worth starting when the other way costs `alternative`.
+bool is_krylov_promising(size_t size, size_t count, double product, double alternative);
+
+enum class Solver : std::uint8_t { kAuto, kCovariance, kGram, kKrylov, kSvd };
+
+// The rule behind `solver = "auto"`. `effort` is that of the data with their smaller side as
+// columns, and `count` is the number of components, or 1 where a share of the variance decides.
+Solver choose_solver(size_t rows, size_t cols, size_t count, const Effort& effort);
+
+}  // namespace princax

@@ -1,0 +1,16 @@
+// Two LAPACK routines that Armadillo does not offer. R's declarations of LAPACK clash with
+// Armadillo's, so these know nothing of it.
+#pragma once
+
+#include "../kernels/operand.h"
+
+namespace princax {
+
+// The largest `vectors.cols` eigenpairs of a symmetric matrix, smallest first (dsyevr). The matrix
+// is overwritten. False if LAPACK fails.
+bool largest_eigenpairs(View matrix, double* values, View vectors);
+
+// Replaces a matrix by the R of its QR decomposition, without forming Q (dgeqrf).
+void reduce_to_triangle(View matrix);
+
+}  // namespace princax

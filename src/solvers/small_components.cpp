@@ -1,0 +1,165 @@
+#include "small_components.h"
+
+#include "../runtime/watch.h"
+#include "accuracy.h"
+#include "krylov.h"
+#include "solvers.h"
+#include "symmetric.h"
+
+namespace princax {
+namespace {
+
+// The first eigenvalue from `first` on that this much noise leaves unresolved.
+size_t first_unresolved(const arma::vec& values, size_t first, double noise) {
+  while (first < values.n_elem && is_resolved(values[first], noise, values[0])) ++first;
+  return first;
+}
+
+// The rounding in A' * (A * v) when v has no part in eigenvalues above `top`. The second product
+// still meets the whole of A, but its sums no longer grow.
+double deflated_noise(const Data& data, double top, double first_value) {
+  if (first_value == 0) return data.rounding() * top;
+  return data.rounding() * std::max(top, std::sqrt(std::max(top, 0.0) * first_value) / 8);
+}
+
+// One step of power iteration. It leaves the vectors so near their true span that nothing of their
+// variance shows in the directions orthogonal to them.
+void sharpen(const Data& data, Eigenpairs& pairs, Range cols, Random& random) {
+  arma::mat block = borrow_cols(pairs.vectors, cols);
+  block = cross_times(data, block);
+  orthonormalise(pairs.vectors, {0, cols.end}, random);
+}
+
+// Whether the data have only rounding left beyond the first `count` eigenvectors, by power
+// iteration on a random block. Its estimate is within a small factor of the largest value left.
+bool is_rest_negligible(const Data& data, const Eigenpairs& pairs, size_t count, Random& random) {
+  const ConstView leading = view(pairs.vectors).col_block({0, count});
+  const double negligible = std::pow(kAbsolute / 8, 2) * pairs.values[0];
+  arma::mat probe(data.cols(), 8, arma::fill::none);
+  random.fill(view(probe));
+  for (int pass = 0; pass < 2; ++pass) {
+    for (int twice = 0; twice < 2; ++twice) project_out(leading, probe);
+    probe = cross_times(data, arma::normalise(probe));
+    for (int twice = 0; twice < 2; ++twice) project_out(leading, probe);
+    if (arma::sum(arma::square(probe)).max() > negligible * negligible) return false;
+  }
+  return true;
+}
+
+// Sharpens the newly resolved vectors. If nothing is left beyond them, the rest become null axes.
+bool finish_if_rank_reached(const Data& data, Eigenpairs& pairs, Range resolved, Random& random) {
+  sharpen(data, pairs, resolved, random);
+  if (!is_rest_negligible(data, pairs, resolved.end, random)) return false;
+  const Range rest{resolved.end, pairs.values.n_elem};
+  pairs.values.tail(rest.size()).zeros();
+  if (pairs.vectors.is_square()) {
+    // These moved by at most 1e-8, so one projection leaves them orthonormal to its square.
+    arma::mat trailing = borrow_cols(pairs.vectors, rest);
+    project_out(view(pairs.vectors).col_block({0, rest.begin}).read_only(), trailing);
+  } else {
+    orthonormalise(pairs.vectors, rest, random);
+  }
+  return true;
+}
+
+// Solves the eigenproblem of the scores on the vectors from `first` on. Rounding has left a trace
+// of the leading components in those scores, so they are regressed out first.
+bool rotate_trailing(const Data& data, Eigenpairs& pairs, size_t first) {
+  const size_t size = data.cols();
+  const size_t count = size - first;
+  arma::mat leading = borrow_cols(pairs.vectors, {0, first});
+  arma::mat trailing = borrow_cols(pairs.vectors, {first, size});
+
+  // With the scores T = A * trailing, the top of `sums` is A' * T and the bottom T' * T.
+  arma::mat sums = uninitialised(size + count, count);
+  sum_over_panels(data, count, view(sums), [&](const Data& panel, View sum) {
+    arma::mat scores(panel.rows(), count, arma::fill::none);
+    panel.times(view(trailing).read_only(), view(scores), Write::kSet, nullptr);
+    panel.transposed()->times(view(scores).read_only(), sum.row_block({0, size}), Write::kAdd,
+                              nullptr);
+    multiply(Operand(view(scores)).t(), view(scores), sum.row_block({size, size + count}),
+             Write::kAdd);
+  });
+  const arma::mat coupling = inner_product(view(leading), sums.head_rows(size));
+  const arma::mat slopes = coupling.each_col() / pairs.values.head(first);
+  std::optional<Eigenpairs> inner =
+      eigen_sym(arma::symmatu(sums.tail_rows(count) - inner_product(view(coupling), slopes)));
+  if (!inner) return false;
+
+  // The slopes are below 1e-8, so to rounding these two steps are a rotation.
+  multiply(view(leading), view(slopes), view(trailing), Write::kSubtract);
+  multiply(view(trailing), Operand(view(slopes)).t(), view(leading), Write::kAdd);
+  multiply_in_place(view(trailing), inner->vectors);
+  pairs.values.tail(count) = inner->values;
+  return true;
+}
+
+}  // namespace
+
+bool resolve_by_rotation(const Data& data, Eigenpairs& pairs, size_t count) {
+  const arma::vec& values = pairs.values;
+  Random random;
+  for (size_t top = 0;;) {
+    const double noise = data.rounding() * values[top];
+    if (first_unresolved(values, top, noise) >= count) break;
+    begin_stage("small components");
+    size_t first = top + 1;
+    while (first < values.n_elem && 2 * kRelative * values[first] >= noise) ++first;
+    // Data of low rank are common, and far cheaper to confirm than to solve again.
+    if (top == 0 && 2 * first < values.n_elem) {
+      if (finish_if_rank_reached(data, pairs, {0, first}, random)) return true;
+      arma::mat trailing = borrow_cols(pairs.vectors, {first, values.n_elem});
+      project_out(view(pairs.vectors).col_block({0, first}).read_only(), trailing);
+    }
+    if (!rotate_trailing(data, pairs, first)) return false;
+    top = first;
+  }
+  pairs.sort();
+  return true;
+}
+
+bool resolve_by_deflation(const Data& data, Eigenpairs& pairs, double budget) {
+  const size_t count = pairs.values.n_elem;
+  Random random;
+  for (size_t top = 0;;) {
+    const double noise = deflated_noise(data, pairs.values[top], top == 0 ? 0 : pairs.values[0]);
+    const size_t first = first_unresolved(pairs.values, top + 1, noise);
+    if (first == count) break;
+    begin_stage("small components");
+    if (finish_if_rank_reached(data, pairs, {top, first}, random)) break;
+    const std::optional<Eigenpairs> rest =
+        krylov_on_data(data, {count - first}, budget,
+                       view(pairs.vectors).col_block({0, first}).read_only(), pairs.values[0]);
+    if (!rest) return false;
+    pairs.values.tail(count - first) = rest->values;
+    pairs.vectors.tail_cols(count - first) = rest->vectors;
+    top = first;
+  }
+  pairs.sort();
+  return true;
+}
+
+std::optional<Eigenpairs> krylov_on_data(const Data& data, const Wanted& wanted, double budget,
+                                         ConstView locked, double first_value) {
+  KrylovProblem problem;
+  problem.size = data.cols();
+  problem.times = [&](const arma::mat& block) { return cross_times(data, block); };
+  problem.wanted = wanted;
+  problem.tolerance = [&](double value, double top) {
+    const double noise = deflated_noise(data, top, first_value);
+    const bool counts = value >= top || is_resolved(value, noise, std::max(top, first_value));
+    return counts ? kResidual * std::abs(value) + noise / 16 : HUGE_VAL;
+  };
+  problem.locked = locked;
+  problem.product_cost = 2 * data.effort().bundle_product;
+  problem.budget = budget;
+  return krylov(problem);
+}
+
+std::optional<Eigenpairs> solve_krylov(const Data& data, const Wanted& wanted, double budget) {
+  std::optional<Eigenpairs> pairs = krylov_on_data(data, wanted, budget, {}, 0);
+  if (pairs && resolve_by_deflation(data, *pairs, budget)) return pairs;
+  return std::nullopt;
+}
+
+}  // namespace princax

@@ -1,0 +1,111 @@
+#include "solve.h"
+
+#include "../kernels/sign.h"
+#include "../runtime/failure.h"
+#include "../runtime/threads.h"
+#include "../runtime/watch.h"
+#include "accuracy.h"
+#include "orthonormal.h"
+#include "solvers.h"
+
+namespace princax {
+namespace {
+
+// Krylov gives way where a direct solver is cheaper. Asked for by name, it gets a fair trial first.
+double krylov_budget(const Data& data, const Options& options) {
+  const size_t size = data.cols();
+  const size_t count = options.wanted.is_fixed() ? options.wanted.most : 1;
+  const double kind = krylov_cost(size, count, 2 * data.effort().bundle_product);
+  const double direct = direct_cost(size, options.wanted.most, data.effort());
+  if (!fits_in_memory(16 * std::pow(static_cast<double>(size), 2)))
+    return std::max(direct, 1e4 * kind);
+  return options.solver == Solver::kKrylov ? std::max(direct, 4 * kind) : direct;
+}
+
+Solution solve_in_turn(const Data& data, const Options& options) {
+  const std::unique_ptr<Data> transposed = data.transposed();
+  const bool is_wide = data.rows() < data.cols();
+  const Data& tall = is_wide ? *transposed : data;
+  const Wanted& wanted = options.wanted;
+  Solver solver = options.solver;
+  if (solver == Solver::kAuto) {
+    solver =
+        choose_solver(data.rows(), data.cols(), wanted.is_fixed() ? wanted.most : 1, tall.effort());
+  }
+  if (solver == Solver::kKrylov) {
+    if (auto pairs = solve_krylov(tall, wanted, krylov_budget(tall, options))) {
+      return {std::move(*pairs), solver, is_wide};
+    }
+    solver = is_wide ? Solver::kGram : Solver::kCovariance;
+  }
+  if (solver != Solver::kSvd) {
+    const bool of_rows = solver == Solver::kGram;
+    if (auto pairs = solve_covariance(of_rows ? *transposed : data, wanted)) {
+      return {std::move(*pairs), solver, of_rows};
+    }
+  }
+  const bool of_rows = is_wide && data.cols() > kGradedColumns;
+  if (auto pairs = solve_svd(of_rows ? *transposed : data, wanted)) {
+    return {std::move(*pairs), Solver::kSvd, of_rows};
+  }
+  throw princax_error("LAPACK did not converge with any solver. Try another BLAS library.");
+}
+
+// A * A' has the eigenvector u where A' * A has A' * u / sigma. Dividing by a small sigma magnifies
+// the rounding, which lies along the earlier axes, so Gram-Schmidt takes it out again.
+void axes_from_rows(const Data& data, const Eigenpairs& pairs, View axes) {
+  const arma::vec& values = pairs.values;
+  arma::mat scaled = pairs.vectors;
+  size_t accurate = 0;
+  for (size_t j = 0; j < values.n_elem; ++j) {
+    const bool is_null = values[j] <= std::pow(kAbsolute / 16, 2) * values[0];
+    scaled.col(j) *= is_null ? 0 : 1 / std::sqrt(values[j]);
+    if (values[j] >= 6e9 * data.rounding() * values[0]) accurate = j + 1;
+  }
+  begin_stage("axes");
+  const std::unique_ptr<Data> transposed = data.transposed();
+  for_each_panel(*transposed, axes.cols, [&](const Data& panel, Range rows) {
+    panel.times(view(scaled).read_only(), axes.row_block(rows), Write::kSet, nullptr);
+  });
+  arma::mat borrowed(axes.cells, axes.rows, axes.cols, false, true);
+  Random random;
+  orthonormalise(borrowed, {accurate, axes.cols}, random);
+}
+
+}  // namespace
+
+Solution solve(const Data& data, const Options& options) {
+  Solution solution = solve_in_turn(data, options);
+  const arma::vec& values = solution.pairs.values;
+  // Below 1e-11 of the first, a singular value has fewer than two promised digits. Where the
+  // columns' units are the cause it is real, and the SVD can tell it.
+  const bool has_tiny_value = values.back() < 1e-22 * values.front();
+  if (has_tiny_value && options.units_differ && data.cols() <= kGradedColumns &&
+      solution.solver != Solver::kSvd) {
+    return solve_in_turn(data, {Solver::kSvd, options.wanted, true});
+  }
+  return solution;
+}
+
+void write_axes(const Data& data, Solution& solution, View axes) {
+  if (solution.of_rows) {
+    axes_from_rows(data, solution.pairs, axes);
+    solution.pairs.vectors.each_row() %= fix_signs(axes).t();
+  } else {
+    copy_cells(view(solution.pairs.vectors), axes);
+    solution.pairs.vectors.reset();
+    fix_signs(axes);
+  }
+}
+
+arma::vec fix_signs(View vectors) {
+  arma::vec signs(vectors.cols);
+  const double operations = 100 * static_cast<double>(vectors.rows * vectors.cols);
+  parallel_ranges({0, vectors.cols}, operations, [&](Range cols) {
+    for (size_t j = cols.begin; j < cols.end; ++j)
+      signs[j] = fix_sign(&vectors(0, j), vectors.rows);
+  });
+  return signs;
+}
+
+}  // namespace princax

@@ -1,0 +1,67 @@
+#include "symmetric.h"
+
+#include "../data/dense.h"
+#include "../runtime/threads.h"
+#include "../runtime/watch.h"
+#include "accuracy.h"
+#include "cost.h"
+#include "krylov.h"
+#include "lapack.h"
+
+namespace princax {
+namespace {
+
+// LAPACK lists the smallest eigenvalue first.
+Eigenpairs largest_first(Eigenpairs pairs) {
+  const size_t count = pairs.values.n_elem;
+  std::reverse(pairs.values.begin(), pairs.values.end());
+  for (size_t j = 0; j < count / 2; ++j) pairs.vectors.swap_cols(j, count - 1 - j);
+  checkpoint();
+  return pairs;
+}
+
+std::optional<Eigenpairs> by_krylov(const arma::mat& matrix, const Wanted& wanted) {
+  const size_t size = matrix.n_rows;
+  const size_t count = wanted.is_fixed() ? wanted.most : 1;
+  KrylovProblem problem;
+  problem.size = size;
+  problem.wanted = wanted;
+  problem.product_cost = DenseData::dense_effort(size, size).bundle_product;
+  problem.budget = eigen_cost(size, wanted.most);
+  if (!is_krylov_promising(size, count, problem.product_cost, problem.budget)) return std::nullopt;
+  problem.times = [&](const arma::mat& block) { return inner_product(view(matrix), block); };
+  problem.tolerance = [](double value, double norm) {
+    return kResidual * std::abs(value) + 1e-15 * norm;
+  };
+  return krylov(problem);
+}
+
+std::optional<Eigenpairs> by_subset(arma::mat matrix, size_t count) {
+  Eigenpairs pairs{arma::vec(count), arma::mat(matrix.n_rows, count)};
+  if (!largest_eigenpairs(view(matrix), pairs.values.memptr(), view(pairs.vectors))) {
+    return std::nullopt;
+  }
+  return largest_first(std::move(pairs));
+}
+
+}  // namespace
+
+std::optional<Eigenpairs> eigen_sym(arma::mat&& matrix) {
+  const arma::mat owned = std::move(matrix);
+  Eigenpairs pairs;
+  if (!arma::eig_sym(pairs.values, pairs.vectors, owned)) return std::nullopt;
+  return largest_first(std::move(pairs));
+}
+
+std::optional<Eigenpairs> eigen_sym(arma::mat&& matrix, const Wanted& wanted) {
+  std::optional<Eigenpairs> pairs = by_krylov(matrix, wanted);
+  if (pairs) return pairs;
+  begin_stage("eigenvectors");
+  if (eigen_cost(matrix.n_rows, wanted.most) < eigen_cost(matrix.n_rows)) {
+    pairs = by_subset(matrix, wanted.most);
+    if (pairs) return pairs;
+  }
+  return eigen_sym(std::move(matrix));
+}
+
+}  // namespace princax

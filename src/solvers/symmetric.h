@@ -1,0 +1,16 @@
+// The symmetric eigenproblem. Each function gives nothing if LAPACK does not converge.
+#pragma once
+
+#include <optional>
+
+#include "eigenpairs.h"
+
+namespace princax {
+
+// Every eigenpair. This takes the matrix over and frees it.
+std::optional<Eigenpairs> eigen_sym(arma::mat&& matrix);
+
+// At least the wanted eigenpairs, by the cheapest way: all of them only where that is it.
+std::optional<Eigenpairs> eigen_sym(arma::mat&& matrix, const Wanted& wanted);
+
+}  // namespace princax
