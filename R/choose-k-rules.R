@@ -163,6 +163,38 @@ minka_evidence <- function(values, n) {
   c(-n / 2 * d * log(mean(values)), evidence)
 }
 
+# Gavish and Donoho's rule takes the median component for noise, and so misses
+# ranks above half of the components. Those show as a wide gap instead.
 k_above_noise <- function(spectrum) {
-  k_gavish_donoho(spectrum)
+  apply_to_noisy_part(spectrum, function(spectrum) {
+    k <- if (spectrum$whole) k_gavish_donoho(spectrum) else k_above_remainder(spectrum)
+    max(k, k_before_gap(spectrum))
+  })
+}
+
+# For each k, the threshold that suits the data less their first k components.
+remainder_thresholds <- function(spectrum, ranks) {
+  noise_threshold(aspect_ratio(spectrum$rows - ranks, spectrum$columns - ranks))
+}
+
+# The last component that would pass if the next were typical of the noise. The
+# few smallest components may be small by chance or through nearly redundant
+# columns, so they are not taken for all of the noise.
+k_before_gap <- function(spectrum) {
+  shares <- spectrum$shares
+  size <- spectrum$size
+  ranks <- seq_len(length(shares) - 1L)
+  ranks <- ranks[size - ranks >= size / 5 & spectrum$rows - ranks >= 1]
+  bars <- ifelse(size - ranks == 1L, 100, remainder_thresholds(spectrum, ranks))
+  max(0L, ranks[shares[ranks] > bars * shares[ranks + 1L]])
+}
+
+# A truncated fit lacks the median, but knows the mean of what follows each
+# component. It decides only if it reaches from the signal into the noise.
+k_above_remainder <- function(spectrum) {
+  shares <- spectrum$shares
+  ranks <- seq_along(shares)
+  remainder <- (1 - cumsum(shares)) / (spectrum$size - ranks)
+  passes <- shares > remainder_thresholds(spectrum, ranks) * remainder
+  if (!any(passes) || passes[length(passes)]) NA else max(which(passes))
 }

@@ -4,9 +4,11 @@
 #'
 #' @section Rules:
 #' \describe{
-#'   \item{`"auto"`}{Keeps the components that pass the threshold of Gavish and
-#'     Donoho, with the noise measured on the components that follow. Data of
-#'     exactly low rank give that rank. It uses no random numbers.}
+#'   \item{`"auto"`}{The choice of `"gavish_donoho"`, or a later component
+#'     that a wide gap parts from the rest, as happens when most components are
+#'     signal. Data of exactly low rank give that rank. On a truncated fit, the
+#'     mean of the remaining variances stands in for the median. It uses no
+#'     random numbers.}
 #'   \item{`"variance"`}{The fewest that together hold the share `variance`.}
 #'   \item{`"kaiser"`}{Those with more variance than the average column, which
 #'     is 1 for scaled data.}

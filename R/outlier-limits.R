@@ -42,41 +42,52 @@ t2_limit <- function(model, alpha, weights) {
 # Residuals of this size are rounding errors.
 rounding_q <- 1e-24
 
-# A law of Q is that of a row's residual from the true subspace, whose cube root
-# is close to normal (Wilson and Hilferty), times a factor for the fitted one:
-#   mean           of that residual
-#   root_mean, root_sd, df   its cube root is root_mean + root_sd * t(df)
-#   spread         directions of equal variance that would make it vary as much
-#   leverage       a sample of the rows' leverages per unit of weight
-#   fitted, new    samples of the factor
+# A row's Q is its residual from the true subspace times a factor for the error
+# of the fitted one. The law of Q has:
+#   mean       of that residual
+#   spread     how many directions of equal variance would make it vary as much
+#   root       `mean`, `sd`, `skew` and `df` of its cube root, which is normal but
+#              for that skew (Wilson and Hilferty)
+#   leverage   a sample of the leverages that rows have when left out of the fit
+#   fitted, new   samples of the factor
 law_from_rows <- function(own, model) {
   weights <- rep_len(model$weights, length(own$q))
   counted <- weights > 0
-  weights <- weights[counted]
-  leverage <- unit_leverage(own$t2[counted], model)
-  free <- pmax(1 - weights * leverage, 1e-8)
-  shrinkage <- free * (free + leverage)
   q <- own$q[counted]
   if (max(q) <= rounding_q) {
     return(NULL)
   }
+  weights <- weights[counted]
+  leverage <- unit_leverage(own$t2[counted], model)
+  free <- pmax(1 - weights * leverage, 1e-8)
+  shrinkage <- free * (free + leverage)
   q <- q / shrinkage
   roots <- q^(1 / 3)
   weights[is_gross(roots)] <- 0
   weights <- weights / sum(weights)
-  root_mean <- sum(weights * roots)
-  root_sd <- sqrt(sum(weights * (roots - root_mean)^2) / (1 - sum(weights^2)))
+  root <- c(weighted_moments(roots, weights), df = model$n - 1)
   list(
-    mean = sum(weights * q), root_mean = root_mean, root_sd = root_sd, df = model$n - 1,
-    spread = 2 / 9 * (root_mean / root_sd)^2, leverage = thin(leverage), fitted = thin(shrinkage)
+    mean = sum(weights * q), spread = 2 / 9 * (root$mean / root$sd)^2, root = root,
+    leverage = thin(leverage / free), fitted = thin(shrinkage)
   )
 }
 
-# One wild row must not raise the limit and so hide the others.
+# The weights add up to 1.
+weighted_moments <- function(values, weights) {
+  mean <- sum(weights * values)
+  deviations <- values - mean
+  squares <- weights * deviations^2
+  sd <- max(sqrt(sum(squares) / max(1 - sum(weights^2), 1e-8)), 1e-8 * mean)
+  list(mean = mean, sd = sd, skew = sum(squares * deviations) / sd^3)
+}
+
+# Wild rows must not raise the limit and so hide the others. The bar is about
+# six standard deviations for normal values, and leaves a skewed tail alone.
 is_gross <- function(values) {
-  middle <- stats::median(values)
-  spread <- stats::mad(values, middle)
-  spread > 1e-8 * middle & values > middle + 6 * spread
+  positions <- ceiling(c(0.5, 0.8) * length(values))
+  marks <- sort(values, partial = positions)[positions]
+  spread <- marks[2L] - marks[1L]
+  spread > 1e-8 * marks[1L] & values > marks[1L] + 7 * spread
 }
 
 # Evenly spaced order statistics, which stand for all the values.
@@ -85,8 +96,8 @@ thin <- function(values, most = 100L) {
   if (n <= most) values else sort(values)[ceiling((seq_len(most) - 0.5) * n / most)]
 }
 
-# For normal rows, Q has mean sum(variances) and variance 2 * sum(variances^2)
-# over the remaining components. Both sums are corrected for sampling.
+# For normal rows, the cumulants of Q follow from the sums of the first three
+# powers of the remaining variances. Each sum is corrected for sampling.
 law_from_spectrum <- function(fit, model) {
   if (!is_whole(fit)) {
     abort(
@@ -99,14 +110,19 @@ law_from_spectrum <- function(fit, model) {
     return(NULL)
   }
   df <- model$n - model$centre - model$k
-  unbiased <- (sum(shares^2) / sum(shares)^2 - 1 / df) * df^2 / max((df - 1) * (df + 2), 1)
-  spread <- min(max(1 / max(unbiased, 0), 1), nrow(fit$rotation) - model$k)
   mean <- sum(shares) * (model$n - 1) / df
-  root <- mean^(1 / 3)
+  shares <- shares / sum(shares)
+  squares <- (sum(shares^2) - 1 / df) * df^2 / max((df - 1) * (df + 2), 1)
+  squares <- min(max(squares, 1 / (nrow(fit$rotation) - model$k)), 1)
+  cubes <- sum(shares^3) - 3 * sum(shares^2) / df + 2 / df^2
+  root <- list(
+    mean = mean^(1 / 3) * (1 - 2 / 9 * squares), sd = mean^(1 / 3) * sqrt(2 / 9 * squares),
+    skew = sqrt(8) * (cubes / squares^1.5 - sqrt(squares)), df = df
+  )
   t2 <- (model$n - 1) * stats::qbeta(stats::ppoints(50L), model$k / 2, df / 2)
+  leverage <- unit_leverage(t2, model)
   list(
-    mean = mean, root_mean = root * (1 - 2 / (9 * spread)), root_sd = root * sqrt(2 / (9 * spread)),
-    df = df, spread = spread, leverage = unit_leverage(t2, model)
+    mean = mean, spread = 1 / squares, root = root, leverage = leverage / pmax(1 - leverage, 1e-8)
   )
 }
 
@@ -119,9 +135,9 @@ add_new_row_factors <- function(law, fit, model) {
   shares <- variance_ratio(fit)[seq_len(k)]
   # 1 where the components are strong, and the fit acts like a regression.
   axis_error <- max(mean(overfit(shares / noise, aspect)) / aspect - 1, 0)
-  offset <- model$centre / model$n
-  missed <- offset + axis_error * (law$leverage - offset)
-  law$new <- 1 + missed / pmax(1 - law$leverage, 1 / model$n) + scale_error(fit, model) / law$mean
+  offset <- model$centre / (model$n - 1)
+  law$new <- 1 + offset + axis_error * pmax(law$leverage - offset, 0) +
+    scale_error(fit, model) / law$mean
   law
 }
 
@@ -155,24 +171,25 @@ q_limit <- function(model, alpha, weights) {
   }
   is_new <- weights == 0
   limits <- numeric(length(weights))
+  root <- law$root
   if (any(is_new)) {
-    sd <- law$root_sd * sqrt(1 + 1 / model$n)
-    limits[is_new] <- mixture_limit(law$new, law$root_mean, sd, law$df, alpha)
+    limits[is_new] <- mixture_limit(law$new, root, sqrt(1 + 1 / model$n), root$df, alpha)
   }
-  if (!all(is_new)) {
-    limits[!is_new] <- mixture_limit(law$fitted, law$root_mean, law$root_sd, Inf, alpha)
-  }
+  if (!all(is_new)) limits[!is_new] <- mixture_limit(law$fitted, root, 1, Inf, alpha)
   pmax(limits * (1 + 1e-8), rounding_q)
 }
 
-# What factor * (mean + sd * t(df))^3 exceeds with probability alpha, for a
-# factor drawn from `factors`.
-mixture_limit <- function(factors, mean, sd, df, alpha) {
-  roots <- factors^(1 / 3)
-  bounds <- range(roots) * max(mean + sd * stats::qt(alpha, df, lower.tail = FALSE), 0)
-  if (sd <= 1e-8 * mean || bounds[2L] - bounds[1L] <= 1e-8 * bounds[2L]) {
-    return(bounds[2L]^3)
+# What Q exceeds with probability alpha when its factor is drawn from `factors`.
+# `widening` and `df` allow for the error in the moments of `root`.
+mixture_limit <- function(factors, root, widening, df, alpha) {
+  # A sum of squares is skewed no less than a chi-square, nor more than one square.
+  skew <- min(max(root$skew, 1e-3), sqrt(8))
+  stretches <- factors^(1 / 3)
+  excess <- function(limit) {
+    skewed <- (limit / stretches - root$mean) / (root$sd * widening)
+    normal <- 6 / skew * (pmax(1 + skew * skewed / 2, 0)^(1 / 3) - 1) + skew / 6
+    sum(stats::pt(normal, df, lower.tail = FALSE)) / length(normal) - alpha
   }
-  excess <- function(root) sum(stats::pt((mean - root / roots) / sd, df)) / length(roots) - alpha
-  stats::uniroot(excess, bounds, tol = 1e-10 * bounds[2L], extendInt = "downX")$root^3
+  bounds <- range(stretches) * (root$mean + c(0, 4) * root$sd)
+  max(stats::uniroot(excess, bounds, tol = 1e-10 * bounds[2L], extendInt = "downX")$root, 0)^3
 }
