@@ -63,7 +63,10 @@ fitted_table <- function(fit, data, env, purpose) {
     if (!holds_its_rows(fit)) {
       abort(purpose, " needs the cells, which this fit cannot rebuild. Give them as `data`.")
     }
-    return(as_table(reconstruct(fit)))
+    cells <- reconstruct(fit)
+    # Scaling would blow up the rounding errors of a constant column.
+    for (j in which(!is_varying(fit))) cells[, j] <- if (is.numeric(fit$center)) fit$center[j] else 0
+    return(as_table(cells))
   }
   table <- table_without_omitted(fit, newdata_table(fit, data, env, "data"), "data")
   check_same_columns(fit, table)

@@ -65,20 +65,23 @@ law_from_rows <- function(own, model) {
   roots <- q^(1 / 3)
   weights[is_gross(roots)] <- 0
   weights <- weights / sum(weights)
-  root <- c(weighted_moments(roots, weights), df = model$n - 1)
+  root <- weighted_moments(roots, weights)
+  # Skewed values tell their spread less well, as if there were fewer.
+  root$df <- (model$n - 1) / (1 + max(root$skew, 0)^2)
   list(
     mean = sum(weights * q), spread = 2 / 9 * (root$mean / root$sd)^2, root = root,
     leverage = thin(leverage / free), fitted = thin(shrinkage)
   )
 }
 
-# The weights add up to 1.
+# The weights add up to 1. No sum of squares is more skewed than one square.
 weighted_moments <- function(values, weights) {
   mean <- sum(weights * values)
   deviations <- values - mean
   squares <- weights * deviations^2
   sd <- max(sqrt(sum(squares) / max(1 - sum(weights^2), 1e-8)), 1e-8 * mean)
-  list(mean = mean, sd = sd, skew = sum(squares * deviations) / sd^3)
+  unbiased <- max(1 - 3 * sum(weights^2) + 2 * sum(weights^3), 0.1)
+  list(mean = mean, sd = sd, skew = min(sum(squares * deviations) / sd^3 / unbiased, sqrt(8)))
 }
 
 # Wild rows must not raise the limit and so hide the others. The bar is about
@@ -182,8 +185,8 @@ q_limit <- function(model, alpha, weights) {
 # What Q exceeds with probability alpha when its factor is drawn from `factors`.
 # `widening` and `df` allow for the error in the moments of `root`.
 mixture_limit <- function(factors, root, widening, df, alpha) {
-  # A sum of squares is skewed no less than a chi-square, nor more than one square.
-  skew <- min(max(root$skew, 1e-3), sqrt(8))
+  # A sum of squares is skewed no less than a chi-square.
+  skew <- max(root$skew, 1e-3)
   stretches <- factors^(1 / 3)
   excess <- function(limit) {
     skewed <- (limit / stretches - root$mean) / (root$sd * widening)
