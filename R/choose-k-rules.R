@@ -8,10 +8,13 @@
 # whole     whether `shares` has them all
 new_spectrum <- function(fit) {
   columns <- max(sum(is_varying(fit)), 1L)
+  # A few columns among more constant ones are data of low rank along the axes.
+  if (columns <= min(10, nrow(fit$rotation) / 2)) columns <- nrow(fit$rotation)
   size <- min(fit$n - centre_cost(fit), columns)
   shares <- variance_ratio(fit)[seq_len(min(size, length(fit$sdev)))]
   # What the components leave may be nothing but rounding.
-  if (min(shares) <= rounding_share(shares)) shares <- c(shares, numeric(size - length(shares)))
+  is_spent <- min(shares) <= rounding_share(shares) || length(shares) >= sum(is_varying(fit))
+  if (is_spent) shares <- c(shares, numeric(size - length(shares)))
   list(
     shares = shares, rows = max(effective_rows(fit) - centre_cost(fit), 1), columns = columns,
     size = size, whole = length(shares) == size

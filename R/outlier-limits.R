@@ -3,6 +3,7 @@
 # n          effective rows
 # centre     degrees of freedom spent on the centre
 # weights    of the fitted rows, as multiples of the typical weight
+# directions in which a residual can lie
 # residual   the law of Q, or NULL where k components leave nothing
 outlier_model <- function(fit, own, k) {
   model <- list(n = effective_rows(fit), centre = centre_cost(fit), k = k, weights = 1)
@@ -13,6 +14,7 @@ outlier_model <- function(fit, own, k) {
       format(model$n, digits = 3L), ". Use a smaller `k`."
     )
   }
+  model$directions <- max(sum(is_varying(fit)) - k, 1L)
   weights <- relative_weights(fit$weights)
   if (!is.null(weights)) model$weights <- weights * sum(weights) / sum(weights^2)
   residual <- if (is.null(own)) law_from_spectrum(fit, model) else law_from_rows(own, model)
@@ -116,7 +118,7 @@ law_from_spectrum <- function(fit, model) {
   mean <- sum(shares) * (model$n - 1) / df
   shares <- shares / sum(shares)
   squares <- (sum(shares^2) - 1 / df) * df^2 / max((df - 1) * (df + 2), 1)
-  squares <- min(max(squares, 1 / (nrow(fit$rotation) - model$k)), 1)
+  squares <- min(max(squares, 1 / model$directions), 1)
   cubes <- sum(shares^3) - 3 * sum(shares^2) / df + 2 / df^2
   root <- list(
     mean = mean^(1 / 3) * (1 - 2 / 9 * squares), sd = mean^(1 / 3) * sqrt(2 / 9 * squares),
@@ -132,7 +134,7 @@ law_from_spectrum <- function(fit, model) {
 # A new row's Q also holds the error of the fitted centre, axes and scales.
 add_new_row_factors <- function(law, fit, model) {
   k <- model$k
-  spread <- min(law$spread, nrow(fit$rotation) - k)
+  spread <- min(law$spread, model$directions)
   noise <- law$mean / spread
   aspect <- spread / (model$n - model$centre)
   shares <- variance_ratio(fit)[seq_len(k)]

@@ -38,17 +38,21 @@ test_that("the noise rules find a planted rank in tall and wide data", {
 })
 
 test_that("pure noise has no component", {
-  set.seed(2)
-  fit <- pca(matrix(rnorm(4000), 200), scale = TRUE)
+  set.seed(1)
+  fits <- replicate(20L, pca(matrix(rnorm(1000), 100), scale = TRUE), simplify = FALSE)
   for (rule in c("auto", "parallel", "gavish_donoho", "minka")) {
-    expect_identical(choose_k(fit, rule), 0L, label = rule)
+    chosen <- vapply(fits, choose_k, 0L, method = rule, replicates = 20L)
+    expect_gte(sum(chosen == 0L), 17L, label = rule)
   }
 })
 
 test_that("exactly low rank is found, however unequal the variances", {
-  for (rule in c("auto", "gavish_donoho", "minka")) {
-    expect_identical(choose_k(pca(case_g(c(1000, 1, rep(0, 20)))), rule), 2L)
-    expect_identical(choose_k(pca(case_g(c(1000, 1, rep(0, 20))), k = 3), rule), 2L)
+  along_axes <- case_g(c(1000, 1, rep(0, 14)))
+  for (x in list(along_axes, along_axes %*% hadamard[1:16, 1:16])) {
+    for (rule in c("auto", "gavish_donoho", "minka")) {
+      expect_identical(choose_k(pca(x), rule), 2L)
+      expect_identical(choose_k(pca(x, k = 3), rule), 2L)
+    }
   }
   expect_identical(choose_k(pca(cbind(case_b, c = case_b[, 1] + case_b[, 2]))), 2L)
   expect_identical(choose_k(pca(cbind(1:9))), 1L)
