@@ -55,15 +55,26 @@ k_parallel <- function(spectrum, fit, replicates) {
   progress <- new_progress("choose_k")
   on.exit(progress())
   simulated <- matrix(0, replicates, spectrum$size)
+  count_for <- function(bars) count_above(spectrum, pmax(bars, rounding_share(spectrum$shares)))
   for (replicate in seq_len(replicates)) {
     shares <- uncorrelated_shares(round(spectrum$rows), sdev)
     simulated[replicate, seq_along(shares)] <- shares
     progress(replicate / replicates)
+    if (replicate == 20L) {
+      # More draws cannot change a count that holds far beyond the range of these.
+      ends <- order_statistics(simulated[1:20, , drop = FALSE], c(1L, 20L))
+      k <- count_for(ends[1L, ])
+      if (identical(k, count_for(2 * ends[2L, ] - ends[1L, ]))) {
+        return(k)
+      }
+    }
   }
-  # The data pass this order statistic by chance at most one time in twenty.
-  position <- ceiling(0.95 * (replicates + 1))
-  bars <- matrix(simulated[order(col(simulated), simulated)], replicates)[position, ]
-  count_above(spectrum, pmax(bars, rounding_share(spectrum$shares)))
+  # The data pass this one by chance at most one time in twenty.
+  count_for(order_statistics(simulated, ceiling(0.95 * (replicates + 1))))
+}
+
+order_statistics <- function(columns, positions) {
+  matrix(columns[order(col(columns), columns)], nrow(columns))[positions, , drop = FALSE]
 }
 
 # The spectrum of independent normal columns, rescaled to `sdev`. Tall data are
@@ -78,7 +89,7 @@ uncorrelated_shares <- function(rows, sdev) {
     factor <- matrix(stats::rnorm(rows * d), rows)
   }
   factor <- scale_columns(factor, sdev / sqrt(colSums(factor^2)))
-  eigen(tcrossprod(factor), symmetric = TRUE, only.values = TRUE)$values
+  eigen(cpp_product(factor, factor, transpose_b = TRUE), symmetric = TRUE, only.values = TRUE)$values
 }
 
 # The squared optimal threshold for singular values, in units of the mean

@@ -34,7 +34,8 @@
 #'   the components from before the rotation.
 #' @param method String: the rule.
 #' @param variance Number in (0, 1]: the share for `method = "variance"`.
-#' @param replicates Whole number: simulated data sets for `method = "parallel"`.
+#' @param replicates Whole number of at least 20: simulated data sets for
+#'   `method = "parallel"`. It stops at 20 if those leave no doubt.
 #' @param data The matrix or data frame that was fitted, or `NULL`.
 #' @return An integer. It is 0 when no component passes the rule, as for pure
 #'   noise.
@@ -69,7 +70,7 @@ choose_k <- function(fit, method = "auto", variance = 0.95, replicates = 100L, d
   fit <- unrotate(fit)
   if (method == "cv") {
     table <- fitted_table(fit, data, parent.frame(), "Cross-validation")
-    return(cross_validated_k(table_matrix(table), request_like(fit)))
+    return(cross_validated_k(observed_cells(fit, table), request_like(fit)))
   }
   apply_rule <- function(fit) {
     spectrum <- new_spectrum(fit)

@@ -1,9 +1,9 @@
 #' Bootstrap intervals for variances and loadings
 #'
 #' Draws rows with replacement and fits them as the data were fitted, with the
-#' same centring, scaling, weights and rotation. Each new component is matched
-#' to the fitted one that it is closest to, and given its sign, so that
-#' components which swap places or flip do not widen the intervals.
+#' same centring, scaling, weights, imputation and rotation. Each new component
+#' is matched to the fitted one that it is closest to, and given its sign, so
+#' that components which swap places or flip do not widen the intervals.
 #'
 #' A loading's interval is the estimate plus and minus a t quantile times the
 #' root mean squared deviation of its replicates. A variance's interval treats
@@ -73,12 +73,17 @@ bootstrap_moments <- function(fit, table, k, replicates) {
   axes <- unname(first_columns(fit$rotation, k))
   draw <- resampler(fit, table, k)
   progress <- new_progress("confint")
-  on.exit(progress())
+  # One line of progress for all the fits.
+  old <- options(princax.progress = FALSE)
+  on.exit({
+    options(old)
+    progress()
+  })
   roots <- matrix(0, replicates, k)
   squares <- 0
   for (replicate in seq_len(replicates)) {
     drawn <- draw()
-    cosines <- crossprod(axes, drawn$rotation)
+    cosines <- cpp_product(axes, drawn$rotation, transpose_a = TRUE)
     partners <- match_components(abs(cosines))
     signs <- 1 - 2 * (cosines[cbind(seq_len(k), partners)] < 0)
     roots[replicate, ] <- (drawn$sdev[partners] / fit$sdev[seq_len(k)])^(2 / 3)
@@ -94,10 +99,16 @@ resampler <- function(fit, table, k) {
   weights <- if (is.null(fit$weights)) rep(1, table$n) else relative_weights(fit$weights)
   candidates <- which(weights > 0)
   n <- length(candidates)
+  # Rotation and imputation depend on how many components there are. Otherwise
+  # there are two to spare, in case the last one changes places with them.
+  is_imputed <- !is.null(fit$imputed)
   needed <- if (is_rotated(fit)) length(fit$sdev) else k
-  # Two more, in case the last component changes places with them.
-  wanted <- if (is_rotated(fit)) needed else min(k + 2L, table$d)
+  wanted <- if (is_rotated(fit) || is_imputed) length(fit$sdev) else min(k + 2L, table$d)
   request <- request_like(fit)
+  if (is_imputed) {
+    table$cells <- observed_cells(fit, table)
+    request$missing <- "impute"
+  }
   fit_resample <- function() {
     counts <- tabulate(candidates[sample.int(n, replace = TRUE)], table$n)
     request$weights <- counts * weights

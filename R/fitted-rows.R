@@ -69,8 +69,20 @@ fitted_table <- function(fit, data, env, purpose) {
     return(as_table(cells))
   }
   table <- table_without_omitted(fit, newdata_table(fit, data, env, "data"), "data")
+  if (!is.null(fit$imputed)) {
+    table$cells <- replace(table_matrix(table), imputed_positions(fit), fit$imputed$value)
+  }
   check_same_columns(fit, table)
   table
+}
+
+imputed_positions <- function(fit) {
+  cbind(fit$imputed$row, fit$imputed$column)
+}
+
+# The cells of fitted_table() with the gaps that imputation filled.
+observed_cells <- function(fit, table) {
+  replace(table_matrix(table), imputed_positions(fit), NA)
 }
 
 # Other data would give an answer that looks right, so compare what the fit

@@ -105,7 +105,8 @@ supplementary_columns <- function(fit, newdata, k) {
     cells <- cells[weights > 0, , drop = FALSE]
     whitened <- (whitened * weights)[weights > 0, , drop = FALSE]
   }
-  slopes <- scale_columns(crossprod(cells, whitened), inverse)
+  slopes <- scale_columns(cpp_product(cells, whitened, transpose_a = TRUE), inverse)
+  rownames(slopes) <- table$names
   list(rotation = slopes, sdev = standardised_sdev(standard), varying = is_varying(standard))
 }
 

@@ -17,7 +17,7 @@ outlier_model <- function(fit, own, k) {
   model$directions <- max(sum(is_varying(fit)) - k, 1L)
   weights <- relative_weights(fit$weights)
   if (!is.null(weights)) model$weights <- weights * sum(weights) / sum(weights^2)
-  residual <- if (is.null(own)) law_from_spectrum(fit, model) else law_from_rows(own, model)
+  residual <- if (is.null(own)) law_from_spectrum(fit, model) else law_from_rows(own, fit, model)
   if (!is.null(residual)) model$residual <- add_new_row_factors(residual, fit, model)
   model
 }
@@ -52,9 +52,12 @@ rounding_q <- 1e-24
 #              for that skew (Wilson and Hilferty)
 #   leverage   a sample of the leverages that rows have when left out of the fit
 #   fitted, new   samples of the factor
-law_from_rows <- function(own, model) {
+law_from_rows <- function(own, fit, model) {
   weights <- rep_len(model$weights, length(own$q))
-  counted <- weights > 0
+  # An imputed cell leaves no residual.
+  observed <- 1 - tabulate(as.integer(fit$imputed$row), length(weights)) / model$directions
+  if (!any(weights > 0 & observed > 0)) observed[] <- 1
+  counted <- weights > 0 & observed > 0
   q <- own$q[counted]
   if (max(q) <= rounding_q) {
     return(NULL)
@@ -62,7 +65,7 @@ law_from_rows <- function(own, model) {
   weights <- weights[counted]
   leverage <- unit_leverage(own$t2[counted], model)
   free <- pmax(1 - weights * leverage, 1e-8)
-  shrinkage <- free * (free + leverage)
+  shrinkage <- free * (free + leverage) * observed[counted]
   q <- q / shrinkage
   roots <- q^(1 / 3)
   weights[is_gross(roots)] <- 0

@@ -20,7 +20,8 @@
 #' rows it is raised by the error in the estimated centre, scales and axes. A
 #' fit without scores uses the variances of the remaining components instead,
 #' so it must be whole or be given `data`. Where the components leave no
-#' residual, the limit is the size of rounding errors.
+#' residual, the limit is the size of rounding errors. A new row with gaps is
+#' judged on its observed cells against the limits of a complete row.
 #'
 #' @param fit A fit from [pca()] or [rotate_axes()]. A rotation changes neither
 #'   statistic.
@@ -119,14 +120,15 @@ variable_parts <- function(fit, table, scores) {
   if (is.null(table) && !holds_its_rows(fit)) {
     abort("`contributions` need the cells, which this fit cannot rebuild. Give them as `data`.")
   }
-  cells <- if (is.null(table)) tcrossprod(fit$x, fit$rotation) else cpp_center_columns(table, fit)
+  expand <- function(scores, axes) cpp_product(scores, axes, transpose_b = TRUE)
+  cells <- if (is.null(table)) expand(fit$x, fit$rotation) else cpp_center_columns(table, fit)
   k <- ncol(scores)
   axes <- first_columns(fit$rotation, k)
-  explained <- tcrossprod(scores, axes)
+  explained <- expand(scores, axes)
   gaps <- which(is.na(cells))
   cells[gaps] <- explained[gaps]
   inverse <- 1 / fit$sdev[seq_len(k)]
-  pull <- tcrossprod(scale_columns(scores, inverse), scale_columns(axes, inverse))
+  pull <- expand(scale_columns(scores, inverse), scale_columns(axes, inverse))
   parts <- list(t2_contribution = cells * pull, q_contribution = (cells - explained)^2)
   lapply(parts, `dimnames<-`, list(rownames(scores), variable_names(fit)))
 }

@@ -121,7 +121,13 @@ leading_signs <- function(axes) {
 
 # Whitens principal scores, turns them and gives them their new spread.
 rotate_scores <- function(fit, scores) {
-  scores %*% (fit$varimax$turn * outer(fit$varimax$sdev, fit$sdev, function(old, new) new / old))
+  turn_scores(scores, fit$varimax$turn, fit$varimax$sdev, fit$sdev)
+}
+
+turn_scores <- function(scores, turn, from_sdev, to_sdev) {
+  turned <- cpp_product(scores, turn * t(outer(to_sdev, from_sdev, "/")))
+  dimnames(turned) <- list(rownames(scores), colnames(turn))
+  turned
 }
 
 # The fit on its principal axes again.
@@ -130,8 +136,9 @@ unrotate <- function(fit, scores = TRUE) {
   if (is.null(before)) {
     return(fit)
   }
-  back <- t(before$turn) * outer(fit$sdev, before$sdev, function(new, old) old / new)
-  fit["x"] <- list(if (scores && !is.null(fit$x)) fit$x %*% back)
+  scores <- if (scores) fit$x
+  if (!is.null(scores)) scores <- turn_scores(scores, t(before$turn), fit$sdev, before$sdev)
+  fit["x"] <- list(scores)
   fit[c("rotation", "loadings", "sdev")] <- before[c("rotation", "rotation", "sdev")]
   fit$varimax <- NULL
   fit

@@ -14,7 +14,8 @@ the components from before the rotation.}
 
 \item{variance}{Number in (0, 1]: the share for \code{method = "variance"}.}
 
-\item{replicates}{Whole number: simulated data sets for \code{method = "parallel"}.}
+\item{replicates}{Whole number of at least 20: simulated data sets for
+\code{method = "parallel"}. It stops at 20 if those leave no doubt.}
 
 \item{data}{The matrix or data frame that was fitted, or \code{NULL}.}
 }

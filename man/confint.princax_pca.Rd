@@ -40,9 +40,9 @@ A data frame with the columns \code{parameter} (\code{"variance"} or
 }
 \description{
 Draws rows with replacement and fits them as the data were fitted, with the
-same centring, scaling, weights and rotation. Each new component is matched
-to the fitted one that it is closest to, and given its sign, so that
-components which swap places or flip do not widen the intervals.
+same centring, scaling, weights, imputation and rotation. Each new component
+is matched to the fitted one that it is closest to, and given its sign, so
+that components which swap places or flip do not widen the intervals.
 }
 \details{
 A loading's interval is the estimate plus and minus a t quantile times the

@@ -69,7 +69,8 @@ The \eqn{Q} limit comes from the fitted rows' own residuals, each divided by
 rows it is raised by the error in the estimated centre, scales and axes. A
 fit without scores uses the variances of the remaining components instead,
 so it must be whole or be given \code{data}. Where the components leave no
-residual, the limit is the size of rounding errors.
+residual, the limit is the size of rounding errors. A new row with gaps is
+judged on its observed cells against the limits of a complete row.
 }
 
 \examples{

@@ -17,10 +17,10 @@ test_that("T2 has a Beta limit for fitted rows and an F limit for new ones", {
 })
 
 test_that("false alarms stay near alpha on small samples", {
-  rates <- function(n, d, ...) {
+  rates <- function(n, d, center = TRUE, scale = FALSE) {
     rowMeans(replicate(120L, {
       loadings <- factor_loadings(2L, d)
-      fit <- pca(factor_rows(n, loadings), k = 2, ...)
+      fit <- pca(factor_rows(n, loadings), k = 2, center = center, scale = scale)
       rate <- function(tests) {
         c(mean(tests$t2 > tests$t2_limit), mean(tests$q > tests$q_limit), mean(tests$outlier))
       }
