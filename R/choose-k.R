@@ -27,8 +27,9 @@
 #' `"gavish_donoho"` needs over half of the components, `"minka"` all of them,
 #' and `"cv"` the cells. The others answer from a truncated fit when it reaches
 #' past their choice. A rule that lacks what it needs is an error, and `data`
-#' supplies it. Constant columns do not count, and weighted rows count as
-#' `sum(w)^2 / sum(w^2)` rows.
+#' supplies it. Constant columns do not count, unless they outnumber the others
+#' and those are at most ten. Weighted rows count as `sum(w)^2 / sum(w^2)` rows,
+#' and the rules that model noise drop components which unequal weights explain.
 #'
 #' @param fit A fit from [pca()]. For one from [rotate_axes()], the rules see
 #'   the components from before the rotation.
@@ -74,7 +75,7 @@ choose_k <- function(fit, method = "auto", variance = 0.95, replicates = 100L, d
   }
   apply_rule <- function(fit) {
     spectrum <- new_spectrum(fit)
-    switch(method,
+    k <- switch(method,
       auto = k_above_noise(spectrum),
       variance = k_for_share(spectrum, variance),
       kaiser = k_kaiser(spectrum),
@@ -83,6 +84,8 @@ choose_k <- function(fit, method = "auto", variance = 0.95, replicates = 100L, d
       gavish_donoho = k_gavish_donoho(spectrum),
       minka = k_minka(spectrum)
     )
+    models_noise <- method %in% c("auto", "parallel", "gavish_donoho", "minka")
+    if (models_noise) allow_for_weights(k, spectrum, relative_weights(fit$weights)) else k
   }
   k <- apply_rule(fit)
   if (is.na(k) && !is.null(data)) {

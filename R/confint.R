@@ -44,8 +44,12 @@ confint.princax_pca <- function(object, parm = c("variance", "loading"), level =
   check_share(level, "level")
   check_count(replicates, "replicates", least = 10L)
   k <- resampled_components(object, k)
-  table <- fitted_table(object, data, parent.frame(), "The bootstrap")
-  moments <- bootstrap_moments(object, table, k, replicates)
+  draw <- if (is.null(data) && has_equivalent_scores(object)) {
+    score_resampler(object, k)
+  } else {
+    resampler(object, fitted_table(object, data, parent.frame(), "The bootstrap"), k)
+  }
+  moments <- bootstrap_moments(object, draw, k, replicates)
 
   n <- effective_rows(object)
   reach <- stats::qt((1 + level) / 2, 1 / (1 / max(n - 1, 1) + 1 / replicates)) * sqrt(n / (n - 1))
@@ -69,9 +73,8 @@ resampled_components <- function(fit, k) {
 
 # `roots` has a row for each replicate: the cube roots of its variances over the
 # fit's. `loading_error` is the root mean squared deviation from the fit's.
-bootstrap_moments <- function(fit, table, k, replicates) {
+bootstrap_moments <- function(fit, draw, k, replicates) {
   axes <- unname(first_columns(fit$rotation, k))
-  draw <- resampler(fit, table, k)
   progress <- new_progress("confint")
   # One line of progress for all the fits.
   old <- options(princax.progress = FALSE)
@@ -136,6 +139,21 @@ resampler <- function(fit, table, k) {
   }
 }
 
+# Unless each resample is scaled or imputed anew, the scores of a whole fit are
+# its data in another basis. For wide data they are far fewer numbers.
+has_equivalent_scores <- function(fit) {
+  holds_its_rows(fit) && !is_self_scaled(fit) && is.null(fit$imputed)
+}
+
+score_resampler <- function(fit, k) {
+  draw <- resampler(replace(fit, c("center", "scale"), FALSE), as_table(fit$x), k)
+  function() {
+    drawn <- draw()
+    drawn$rotation <- cpp_product(fit$rotation, drawn$rotation)
+    drawn
+  }
+}
+
 # For each row of a matrix of similarities, a column of its own. The closest
 # pairs are settled first.
 match_components <- function(similarity) {
@@ -161,8 +179,8 @@ variance_intervals <- function(sdev, roots, reach) {
   list(
     parameter = rep("variance", length(sdev)), component = seq_along(sdev),
     variable = rep(NA_character_, length(sdev)), estimate = sdev^2,
-    lower = sdev^2 / pmax(middle + margin, 1)^3,
-    upper = sdev^2 / pmax(pmin(middle - margin, 1), 0)^3
+    lower = (sdev / pmax(middle + margin, 1)^1.5)^2,
+    upper = (sdev / pmax(pmin(middle - margin, 1), 0)^1.5)^2
   )
 }
 

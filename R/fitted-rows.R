@@ -68,6 +68,9 @@ fitted_table <- function(fit, data, env, purpose) {
     for (j in which(!is_varying(fit))) cells[, j] <- if (is.numeric(fit$center)) fit$center[j] else 0
     return(as_table(cells))
   }
+  if (isTRUE(fit$summarised$weighted) && is.null(fit$weights)) {
+    abort("A fit from a summary does not keep the rows' weights, so `data` cannot help. Fit `data`.")
+  }
   table <- table_without_omitted(fit, newdata_table(fit, data, env, "data"), "data")
   if (!is.null(fit$imputed)) {
     table$cells <- replace(table_matrix(table), imputed_positions(fit), fit$imputed$value)

@@ -16,15 +16,15 @@ alarm_rates <- function(n, d, rank, k, unequal, scale, source) {
   loadings <- matrix(rnorm(rank * d, sd = 2), rank)
   noise <- if (unequal) 3^seq(-1, 1, length.out = d) / 1.5 else rep(1, d)
   x <- draw_rows(n, loadings, noise)
-  weights <- if (source == "weights") rexp(n)
-  fit <- if (source == "no scores") {
-    pca(x, scale = scale, scores = FALSE)
-  } else {
-    pca(x, k = k, scale = scale, weights = weights)
-  }
+  fit <- switch(source,
+    "rows" = pca(x, k, scale = scale),
+    "weights" = pca(x, k, weights = rexp(n)),
+    "imputed" = pca(replace(x, sample(n * d, n * d / 10), NA), k, missing = "impute"),
+    "no scores" = pca(x, scores = FALSE)
+  )
   rates <- function(rows) {
     tests <- outliers(fit, rows, k = k, alpha = alpha)
-    c(t2 = mean(tests$t2 > tests$t2_limit), q = mean(tests$q > tests$q_limit), both = mean(tests$outlier))
+    colMeans(cbind(t2 = tests$t2 > tests$t2_limit, q = tests$q > tests$q_limit, both = tests$outlier))
   }
   fitted <- if (source == "no scores") c(t2 = NA, q = NA, both = NA) else rates(NULL)
   c(fitted = fitted, new = rates(draw_rows(50L, loadings, noise)))
@@ -41,6 +41,7 @@ designs <- rbind(
   design(30, 10, k = 4), design(30, 200, k = 4), design(30, 10, k = 1), design(30, 200, k = 1),
   design(30, 10, scale = TRUE), design(30, 200, scale = TRUE),
   design(60, 10, source = "weights"), design(60, 200, source = "weights"),
+  design(30, 10, source = "imputed"), design(30, 100, source = "imputed"),
   design(30, 10, source = "no scores"), design(30, 200, source = "no scores")
 )
 

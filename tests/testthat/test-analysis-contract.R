@@ -69,3 +69,43 @@ for (scale in c(FALSE, TRUE)) {
     expect_same_analysis(analyse(fit_to(sparse, k = 3), sparse, 1.5 * sparse[1:4, ]), plain)
   })
 }
+
+test_that("an imputed fit is analysed with the data that have the gaps", {
+  x <- factor_data(100L, 12L)
+  gappy <- replace(x, sample(length(x), 120L), NA)
+  fit <- pca(gappy, k = 2, missing = "impute")
+  expect_identical(choose_k(fit, data = gappy), 2L)
+  expect_identical(choose_k(fit, "cv", data = gappy), 2L)
+  tests <- outliers(fit, contributions = TRUE, data = gappy)
+  expect_equal(rowSums(tests$q_contribution), tests$q)
+  complete <- pca(x, k = 2)
+  expect_equal(outliers(fit, x)$q_limit, outliers(complete, x)$q_limit, tolerance = 0.1)
+  intervals <- confint(fit, "variance", replicates = 20L, data = gappy)
+  expect_true(all(intervals$lower < complete$sdev^2 & complete$sdev^2 < intervals$upper))
+})
+
+test_that("new rows with gaps keep their meaning under rotation", {
+  x <- factor_data()
+  fit <- pca(x, k = 2)
+  rotated <- rotate_axes(fit)
+  rows <- replace(x[1:3, ], c(1L, 5L), NA)
+  expect_equal(reconstruct(rotated, predict(rotated, rows)), reconstruct(fit, predict(fit, rows)))
+  tests <- outliers(fit, rows, contributions = TRUE)
+  expect_equal(rowSums(tests$q_contribution), tests$q)
+  expect_equal(rowSums(tests$t2_contribution), tests$t2)
+})
+
+test_that("a fit from a summary is analysed like one without scores", {
+  x <- factor_data()
+  for (weights in list(NULL, rep(1:3, 20L))) {
+    summarised <- pca(pca_moments(x, weights = weights))
+    bare <- pca(x, weights = weights, scores = FALSE)
+    expect_identical(choose_k(summarised), 2L)
+    expect_equal(variables(summarised), variables(bare))
+    expect_equal(observations(summarised, x), observations(bare, x))
+    expect_equal(outliers(summarised, x, k = 2), outliers(bare, x, k = 2))
+    expect_equal(predict(rotate_axes(summarised, 2), x), predict(rotate_axes(bare, 2), x))
+  }
+  expect_equal(outliers(pca(pca_moments(x), k = 2), data = x), outliers(pca(x, k = 2)))
+  expect_refusal(confint(summarised, data = x), "weights")
+})

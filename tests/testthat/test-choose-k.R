@@ -65,6 +65,15 @@ test_that("redundant and constant columns do not pass for the noise", {
   expect_identical(choose_k(pca(cbind(x, matrix(7, 200, 30)))), 3L)
 })
 
+test_that("heavy rows do not pass for components", {
+  for (shape in list(c(300L, 20L), c(60L, 300L))) {
+    fit <- pca(factor_data(shape[1L], shape[2L], rank = 3L), weights = rexp(shape[1L]))
+    for (rule in c("auto", "parallel", "gavish_donoho", "minka")) {
+      expect_identical(choose_k(fit, rule), 3L, label = rule)
+    }
+  }
+})
+
 test_that("familiar data get familiar answers", {
   expect_identical(choose_k(pca(iris[1:4])), 2L)
   expect_identical(choose_k(pca(USArrests, scale = TRUE)), 2L)
