@@ -89,5 +89,6 @@ uncorrelated_shares <- function(rows, sdev) {
     factor <- matrix(stats::rnorm(rows * d), rows)
   }
   factor <- scale_columns(factor, sdev / sqrt(colSums(factor^2)))
-  eigen(cpp_product(factor, factor, transpose_b = TRUE), symmetric = TRUE, only.values = TRUE)$values
+  products <- cpp_product(factor, factor, transpose_b = TRUE)
+  eigen(products, symmetric = TRUE, only.values = TRUE)$values
 }

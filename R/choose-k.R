@@ -49,6 +49,8 @@
 #'
 #' Horn, J. (1965). A rationale and test for the number of factors in factor
 #' analysis. *Psychometrika* 30, 179-185, as described in `psych::fa.parallel()`.
+#'
+#' The broken stick is the one described in `PCDimension::brokenStick()`.
 #' @examples
 #' fit <- pca(mtcars, scale = TRUE)
 #' choose_k(fit)

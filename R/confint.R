@@ -116,7 +116,7 @@ resampler <- function(fit, table, k) {
     counts <- tabulate(candidates[sample.int(n, replace = TRUE)], table$n)
     request$weights <- counts * weights
     request$k <- min(wanted, sum(counts > 0L) - centre_cost(fit))
-    if (request$k < needed) abort("A resample holds fewer than ", count_of(needed, "component"), ".")
+    if (request$k < needed) abort("A resample holds too few components.")
     drawn <- refit(table, request)
     if (!is_self_scaled(fit)) {
       # The divisor for repeated rows, in place of that for weighted ones.

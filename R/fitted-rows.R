@@ -65,11 +65,12 @@ fitted_table <- function(fit, data, env, purpose) {
     }
     cells <- reconstruct(fit)
     # Scaling would blow up the rounding errors of a constant column.
-    for (j in which(!is_varying(fit))) cells[, j] <- if (is.numeric(fit$center)) fit$center[j] else 0
+    constant <- !is_varying(fit)
+    cells[, constant] <- rep(rep_len(fit$center, ncol(cells))[constant], each = nrow(cells))
     return(as_table(cells))
   }
   if (isTRUE(fit$summarised$weighted) && is.null(fit$weights)) {
-    abort("A fit from a summary does not keep the rows' weights, so `data` cannot help. Fit `data`.")
+    abort("A fit from a summary does not keep its rows' weights. Fit `data` itself instead.")
   }
   table <- table_without_omitted(fit, newdata_table(fit, data, env, "data"), "data")
   if (!is.null(fit$imputed)) {

@@ -52,7 +52,8 @@
 variables <- function(fit, newdata = NULL, k = NULL) {
   check_fit(fit)
   k <- check_components(fit, k)
-  columns <- if (is.null(newdata)) active_columns(fit, k) else supplementary_columns(fit, newdata, k)
+  is_active <- is.null(newdata)
+  columns <- if (is_active) active_columns(fit, k) else supplementary_columns(fit, newdata, k)
   loading <- as.vector(columns$rotation)
   d <- nrow(columns$rotation)
   correlation <- loading * rep(fit$sdev[seq_len(k)], each = d) / unname(columns$sdev)
@@ -61,7 +62,7 @@ variables <- function(fit, newdata = NULL, k = NULL) {
   list2DF(list(
     variable = rep(variable_names(columns), k), component = rep(seq_len(k), each = d),
     loading = loading, correlation = correlation, cos2 = correlation^2,
-    contribution = if (is.null(newdata)) 100 * loading^2 else rep(NA_real_, d * k)
+    contribution = if (is_active) 100 * loading^2 else rep(NA_real_, d * k)
   ))
 }
 

@@ -73,9 +73,10 @@ law_from_rows <- function(own, fit, model) {
   root <- weighted_moments(roots, weights)
   # Skewed values tell their spread less well, as if there were fewer.
   root$df <- (model$n - 1) / (1 + max(root$skew, 0)^2)
+  left_out <- leverage / free
   list(
     mean = sum(weights * q), spread = 2 / 9 * (root$mean / root$sd)^2, root = root,
-    leverage = thin(leverage / free), fitted = thin(shrinkage)
+    leverage = thin(left_out[!is_gross(left_out^(1 / 3))]), fitted = thin(shrinkage)
   )
 }
 

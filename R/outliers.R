@@ -51,6 +51,10 @@
 #' @references The limits for \eqn{T^2}{T2} are those of Tracy, Young and Mason
 #'   (1992), as given under "Computing T2 Control Limits" in the SAS/QC manual of
 #'   the MVPMONITOR procedure.
+#'
+#'   The error of the axes follows the model in Donoho, D. L., Gavish, M. and
+#'   Johnstone, I. M. (2018). Optimal shrinkage of eigenvalues in the spiked
+#'   covariance model. *Annals of Statistics* 46, 1742-1778.
 #' @examples
 #' fit <- pca(USArrests, k = 2, scale = TRUE)
 #' subset(outliers(fit), outlier)

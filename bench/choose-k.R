@@ -37,12 +37,13 @@ chosen <- t(vapply(
 right <- 100 * (chosen == designs$rank)
 by_group <- function(group) round(rowsum(right, group) / as.vector(table(group)))
 share <- designs$rank / pmin(designs$n, designs$d)
+signal <- ifelse(share == 0, "no signal", ifelse(share < 0.5, "rank under half", "rank from half"))
 
 cat(nrow(designs), "data sets\n")
 print(rbind(
   by_group(paste(designs$noise, "noise")),
   by_group(ifelse(designs$n > designs$d, "tall", "square or wide")),
-  by_group(ifelse(share == 0, "no signal", ifelse(share < 0.5, "rank under half", "rank over half"))),
+  by_group(signal),
   all = round(colMeans(right))
 ))
 print(rbind("mean error in k" = round(colMeans(abs(chosen - designs$rank)), 2L)))

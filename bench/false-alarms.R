@@ -24,7 +24,8 @@ alarm_rates <- function(n, d, rank, k, unequal, scale, source) {
   )
   rates <- function(rows) {
     tests <- outliers(fit, rows, k = k, alpha = alpha)
-    colMeans(cbind(t2 = tests$t2 > tests$t2_limit, q = tests$q > tests$q_limit, both = tests$outlier))
+    alarms <- cbind(t2 = tests$t2 > tests$t2_limit, q = tests$q > tests$q_limit)
+    colMeans(cbind(alarms, both = tests$outlier))
   }
   fitted <- if (source == "no scores") c(t2 = NA, q = NA, both = NA) else rates(NULL)
   c(fitted = fitted, new = rates(draw_rows(50L, loadings, noise)))

@@ -52,8 +52,9 @@ Laplace's approximation.}
 \code{"gavish_donoho"} needs over half of the components, \code{"minka"} all of them,
 and \code{"cv"} the cells. The others answer from a truncated fit when it reaches
 past their choice. A rule that lacks what it needs is an error, and \code{data}
-supplies it. Constant columns do not count, and weighted rows count as
-\code{sum(w)^2 / sum(w^2)} rows.
+supplies it. Constant columns do not count, unless they outnumber the others
+and those are at most ten. Weighted rows count as \code{sum(w)^2 / sum(w^2)} rows,
+and the rules that model noise drop components which unequal weights explain.
 }
 
 \examples{

@@ -6,14 +6,14 @@ analyse <- function(fit, data, new_rows, rows = 1:60, unit = 1) {
   tests <- rbind(outliers(fit, k = 2)[rows, ], outliers(fit, new_rows, k = 2))
   rotated <- rotate_axes(fit, 2)
   columns <- variables(fit, k = 2)
+  described <- observations(fit, k = 2)
   intervals <- confint(fit, "loading", k = 2, replicates = 10L, data = data)
   list(
     k = vapply(rules, function(rule) choose_k(fit, rule, data = data), 0L),
     t2 = tests[c("t2", "t2_limit", "outlier")],
     q = if (unit == 1) tests[c("q", "q_limit")],
     columns = columns[columns$variable != "constant", -1L],
-    cos2 = spread_out(observations(fit, k = 2), "cos2")[rows, ],
-    contribution = spread_out(observations(fit, k = 2), "contribution")[rows, ],
+    rows = described[described$row %in% described$row[rows], c("cos2", "contribution")],
     rotated = cbind(rotated$sdev, t(predict(rotated, new_rows))) / unit,
     intervals = intervals[intervals$variable != "constant", c("lower", "upper")]
   )

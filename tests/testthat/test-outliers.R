@@ -46,6 +46,14 @@ test_that("a wild row does not hide a milder one, and the parts name the cause",
   expect_refusal(outliers(pca(x, k = 2), contributions = TRUE), "`data`")
 })
 
+test_that("a row that takes a component for itself leaves the limit for new rows alone", {
+  x <- factor_data(30L, 12L)
+  clean <- outliers(pca(x, k = 2), x, alpha = 0.01)$q_limit[1L]
+  fit <- pca(replace(x, 1L, 1e4), k = 3)
+  expect_true(outliers(fit)$outlier[1L])
+  expect_lt(outliers(fit, x, alpha = 0.01)$q_limit[1L], 1.5 * clean)
+})
+
 test_that("rounding errors raise no alarm, and a real residual does", {
   set.seed(1)
   x <- matrix(rnorm(80), 40) %*% matrix(rnorm(12), 2)
