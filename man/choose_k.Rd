@@ -74,4 +74,6 @@ Minka, T. P. Automatic choice of dimensionality for PCA. \emph{NIPS 2000},
 
 Horn, J. (1965). A rationale and test for the number of factors in factor
 analysis. \emph{Psychometrika} 30, 179-185, as described in \code{psych::fa.parallel()}.
+
+The broken stick is the one described in \code{PCDimension::brokenStick()}.
 }

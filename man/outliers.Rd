@@ -84,4 +84,8 @@ outliers(fit, odd, contributions = TRUE)
 The limits for \eqn{T^2}{T2} are those of Tracy, Young and Mason
 (1992), as given under "Computing T2 Control Limits" in the SAS/QC manual of
 the MVPMONITOR procedure.
+
+The error of the axes follows the model in Donoho, D. L., Gavish, M. and
+Johnstone, I. M. (2018). Optimal shrinkage of eigenvalues in the spiked
+covariance model. \emph{Annals of Statistics} 46, 1742-1778.
 }
