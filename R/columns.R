@@ -61,6 +61,7 @@ align_table <- function(table, wanted, d, argument) {
 # New rows as a table with the fit's columns. A formula's functions are looked
 # up from `env`, since the fit keeps no environment.
 newdata_table <- function(fit, newdata, env, argument = "newdata") {
+  check_known_mean(fit)
   if (is.atomic(newdata) && length(newdata) > 0L && length(dim(newdata)) < 2L) {
     newdata <- matrix(as_plain_numbers(newdata), nrow = 1L, dimnames = list(NULL, names(newdata)))
   }

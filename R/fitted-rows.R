@@ -13,6 +13,9 @@ is_self_scaled <- function(fit) {
 
 # The number of equally weighted rows that would give as precise a mean.
 effective_rows <- function(fit) {
+  if (isTRUE(fit$summarised$weighted)) {
+    return(fit$summarised$effective_rows)
+  }
   weights <- relative_weights(fit$weights)
   if (is.null(weights)) as.double(fit$n) else sum(weights)^2 / sum(weights^2)
 }

@@ -35,7 +35,8 @@
 #'
 #' @param x A numeric, integer or logical matrix, a data frame, a sparse or
 #'   dense `Matrix`, or a one-sided formula such as `~ a + log(b)`. Rows are
-#'   observations.
+#'   observations. Also a summary from [pca_moments()], or a file, database,
+#'   Spark table or function of chunks: see [pca_sources].
 #' @param k Whole number or `NULL`: how many components to compute. `NULL` is
 #'   all of them: `min(n - 1, d)` with `center = TRUE`, otherwise `min(n, d)`.
 #' @param variance Number in (0, 1] or `NULL`: instead of `k`, keep the fewest
@@ -55,7 +56,8 @@
 #'   `"svd"`. The choice changes the time and not the answer. A solver hands
 #'   over to another where that one is cheaper or more accurate.
 #' @param scores Logical or `NULL`: whether to keep the scores. `NULL` keeps
-#'   them for data in memory.
+#'   them for data in memory. `TRUE` reads an outside source again, or is an
+#'   error where it cannot.
 #' @param data Data frame or matrix with the variables of a formula, or `NULL`.
 #' @param ... Must be empty.
 #'
@@ -82,6 +84,8 @@
 #'       distance from the fitted subspace in centred and scaled units.}
 #'     \item{`omitted`}{Positions of the rows that `missing = "omit"` dropped.}
 #'     \item{`recipe`}{For a formula, the expression behind each column.}
+#'     \item{`summarised`}{Only where the rows were summarised and not kept:
+#'       see [pca_sources].}
 #'     \item{`format_version`}{The version of this layout.}
 #'   }
 #' @seealso [predict.princax_pca()], [reconstruct()], [explained_variance()]
@@ -112,5 +116,17 @@ pca <- function(x, k = NULL, variance = NULL, center = TRUE, scale = FALSE, weig
 
 # One line for each kind of source: a function of the source and the request.
 source_fitter <- function(x) {
-  fit_in_memory
+  if (is.matrix(x) || is.data.frame(x)) {
+    fit_in_memory
+  } else if (inherits(x, "princax_moments")) {
+    fit_summary
+  } else if (is_paths(x)) {
+    fit_files
+  } else if (is_spark_table(x)) {
+    fit_spark
+  } else if (is.function(x) || inherits(x, c("DBIResult", "tbl_sql"))) {
+    fit_stream
+  } else {
+    fit_in_memory
+  }
 }

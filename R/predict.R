@@ -6,7 +6,8 @@
 #' @param object A fit from [pca()].
 #' @param newdata A matrix, data frame or sparse `Matrix`, a numeric vector for
 #'   one row, or `NULL` for the fitted rows. Columns match by name, and by
-#'   position only when one side has no names. Other columns are ignored.
+#'   position only when one side has no names. Other columns are ignored. A
+#'   sparklyr table gives a lazy Spark table of scores: see [pca_sources].
 #' @param k Whole number or `NULL`: how many components to return. `NULL` is
 #'   all that the fit holds.
 #' @param whiten Logical: divide each score by its component's standard
@@ -24,6 +25,9 @@ predict.princax_pca <- function(object, newdata = NULL, k = NULL, whiten = FALSE
   k <- check_components(object, k)
   check_flag(whiten, "whiten")
   if (whiten) check_whitenable(object, k)
+  if (is_spark_table(newdata)) {
+    return(predict_spark(object, newdata, k, whiten))
+  }
   scores <- if (is.null(newdata)) {
     first_columns(fit_scores(object), k)
   } else {

@@ -26,17 +26,21 @@ print_heading <- function(fit) {
   steps <- c(
     if (is.numeric(fit$center)) "centred" else "not centred",
     if (is.numeric(fit$scale)) "scaled" else "not scaled",
-    if (!is.null(fit$weights)) "weighted",
+    if (!is.null(fit$weights) || isTRUE(fit$summarised$weighted)) "weighted",
     if (is_rotated(fit)) "rotated by varimax"
   )
   print_lines(
     "PCA of ", count_of(fit$n, "row"), " and ", count_of(nrow(fit$rotation), "column"),
     " (", paste(steps, collapse = ", "), "): ", count_of(length(fit$sdev), "component")
   )
-  if (length(fit$omitted) > 0L) {
-    print_lines("Omitted for missing values: ", count_of(length(fit$omitted), "row"))
-  }
-  if (!is.null(fit$aside)) print_lines("Set aside: ", enumerate(shorten(names(fit$aside)), 3L))
+  print_left_out(
+    sum(length(fit$omitted), fit$summarised$omitted), c(names(fit$aside), fit$summarised$aside)
+  )
+}
+
+print_left_out <- function(omitted, aside) {
+  if (omitted > 0) print_lines("Omitted for missing values: ", count_of(omitted, "row"))
+  if (length(aside) > 0L) print_lines("Set aside: ", enumerate(shorten(aside), 3L))
 }
 
 print_importance <- function(importance, digits, most) {

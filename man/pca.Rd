@@ -21,7 +21,8 @@ pca(
 \arguments{
 \item{x}{A numeric, integer or logical matrix, a data frame, a sparse or
 dense \code{Matrix}, or a one-sided formula such as \code{~ a + log(b)}. Rows are
-observations.}
+observations. Also a summary from \code{\link[=pca_moments]{pca_moments()}}, or a file, database,
+Spark table or function of chunks: see \link{pca_sources}.}
 
 \item{k}{Whole number or \code{NULL}: how many components to compute. \code{NULL} is
 all of them: \code{min(n - 1, d)} with \code{center = TRUE}, otherwise \code{min(n, d)}.}
@@ -48,7 +49,8 @@ covariance), \code{"gram"} (of the n x n row products, for wide data),
 over to another where that one is cheaper or more accurate.}
 
 \item{scores}{Logical or \code{NULL}: whether to keep the scores. \code{NULL} keeps
-them for data in memory.}
+them for data in memory. \code{TRUE} reads an outside source again, or is an
+error where it cannot.}
 
 \item{data}{Data frame or matrix with the variables of a formula, or \code{NULL}.}
 
@@ -78,6 +80,8 @@ omitted: its weight, its set-aside columns and, with scores, its
 distance from the fitted subspace in centred and scaled units.}
 \item{\code{omitted}}{Positions of the rows that \code{missing = "omit"} dropped.}
 \item{\code{recipe}}{For a formula, the expression behind each column.}
+\item{\code{summarised}}{Only where the rows were summarised and not kept:
+see \link{pca_sources}.}
 \item{\code{format_version}}{The version of this layout.}
 }
 }

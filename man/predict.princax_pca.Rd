@@ -11,7 +11,8 @@
 
 \item{newdata}{A matrix, data frame or sparse \code{Matrix}, a numeric vector for
 one row, or \code{NULL} for the fitted rows. Columns match by name, and by
-position only when one side has no names. Other columns are ignored.}
+position only when one side has no names. Other columns are ignored. A
+sparklyr table gives a lazy Spark table of scores: see \link{pca_sources}.}
 
 \item{k}{Whole number or \code{NULL}: how many components to return. \code{NULL} is
 all that the fit holds.}

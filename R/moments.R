@@ -1,0 +1,140 @@
+#' Mergeable summaries of rows
+#'
+#' A summary holds all that [pca()] needs to know about any number of rows, in
+#' about d x d numbers. Add rows with `update()`, join summaries with `merge()`,
+#' and call `pca()` on the result for the fit of all those rows, without scores.
+#' `center`, `scale`, `k` and `variance` are chosen then.
+#'
+#' The fit keeps the accuracy that [pca()] promises in whatever order and sizes
+#' the rows arrive, because a summary holds a square root of the covariance and
+#' not the covariance itself. Columns match by name, and every chunk must have
+#' the same numeric columns. Chunks may be empty or hold one row.
+#'
+#' A summary is a plain list. [saveRDS()] keeps it, later versions of princax
+#' read it, parallel workers can return it, and a failed `update()` leaves it
+#' as it was.
+#'
+#' @section From a published matrix:
+#' `covariance` is taken to have the divisor `n - 1`. It holds variances only to
+#' `1e-13` of the largest. A correlation matrix is the covariance of
+#' standardised columns, so its `center` is all zeros and [predict()] then
+#' expects standardised rows. Without `center` the means are unknown, and
+#' whatever needs them, such as `predict()` or `merge()`, is an error.
+#'
+#' @param x,chunk Rows: a matrix, data frame or `Matrix`, or any source in
+#'   [pca_sources]. Without `x`, `pca_moments()` starts an empty summary. For
+#'   `merge()` and `print()`, `x` is a summary.
+#' @param weights Numeric vector with a weight for each row, a string that names
+#'   the column which holds them, or `NULL`. Weights are relative across all
+#'   chunks, so do not rescale them chunk by chunk. `update()` remembers a name.
+#' @param missing String: `"fail"` stops at a missing value and `"omit"` drops
+#'   incomplete rows. `update()` remembers the choice.
+#' @param covariance Instead of `x`: a numeric covariance or correlation matrix,
+#'   or a list such as [stats::cov.wt()] returns.
+#' @param n Whole number: the rows behind `covariance`.
+#' @param center Numeric vector or `NULL`: the column means behind `covariance`.
+#' @param object,y A summary.
+#' @param ... For `merge()`, more summaries. Otherwise must be empty.
+#' @return A summary, of class `princax_moments`. `nobs()` gives the number of
+#'   rows that take part in its fit.
+#' @seealso [pca_sources], `vignette("large-data", package = "princax")`
+#' @examples
+#' first <- pca_moments(USArrests[1:20, ])
+#' first <- update(first, USArrests[21:30, ])
+#' both <- merge(first, pca_moments(USArrests[31:50, 4:1]))
+#' both
+#' pca(both, scale = TRUE)
+#'
+#' pca(pca_moments(covariance = Harman23.cor$cov, n = 305), k = 2)
+#' @export
+pca_moments <- function(x = NULL, weights = NULL, missing = "fail", covariance = NULL, n = NULL,
+                        center = NULL, ...) {
+  check_no_dots(...)
+  check_outside_missing(missing)
+  if (!is.null(covariance)) {
+    if (!is.null(x) || !is.null(weights)) {
+      abort("`covariance` stands for the rows. Give it without `x` and `weights`.")
+    }
+    return(with_reading(covariance_moments(covariance, n, center), NULL, missing))
+  }
+  if (!is.null(n) || !is.null(center)) {
+    abort("`n` and `center` go with `covariance`. To centre rows, give `center` to `pca()`.")
+  }
+  if (is.null(x) && !is.null(weights) && !is.character(weights)) {
+    abort("An empty summary has no rows to weigh. Give `weights` to `update()`.")
+  }
+  moments <- if (is.null(x)) new_moments() else add_rows(new_moments(), x, weights, missing)
+  with_reading(moments, weights, missing)
+}
+
+#' @rdname pca_moments
+#' @importFrom stats update
+#' @export
+update.princax_moments <- function(object, chunk, weights = object$weight_column,
+                                   missing = object$missing, ...) {
+  check_no_dots(...)
+  check_moments(object)
+  check_outside_missing(missing)
+  if (base::missing(chunk)) abort("`chunk` is missing. Give the rows to add.")
+  with_reading(add_rows(object, chunk, weights, missing), object$weight_column, object$missing)
+}
+
+#' @rdname pca_moments
+#' @export
+merge.princax_moments <- function(x, y, ...) {
+  if (missing(y)) abort("`y` is missing. Give a second summary.")
+  summaries <- list(x, y, ...)
+  for (moments in summaries) {
+    if (!inherits(moments, "princax_moments")) {
+      abort("`merge()` joins summaries, not ", describe(moments), ". Add rows with `update()`.")
+    }
+    check_moments(moments)
+  }
+  Reduce(function(a, b) merge_moments(a, b, "y"), summaries)
+}
+
+#' @rdname pca_moments
+#' @export
+print.princax_moments <- function(x, ...) {
+  check_moments(x)
+  print_lines(
+    "Summary for PCA of ", count_of(x$n, if (x$weighted) "weighted row" else "row"), " and ",
+    count_of(length(x$mean), "column")
+  )
+  if (!is.null(x$names)) print_lines("Columns: ", enumerate(shorten(x$names), 8L))
+  print_left_out(x$omitted, x$aside)
+  if (!x$knows_mean) print_lines("The means are unknown.")
+  invisible(x)
+}
+
+#' @export
+nobs.princax_moments <- function(object, ...) {
+  object$n
+}
+
+check_outside_missing <- function(missing) {
+  if (identical(missing, "impute")) {
+    abort(
+      "`missing = \"impute\"` goes over the rows many times, and so needs them in memory. ",
+      "Use `missing = \"omit\"`, or read the data into a data frame."
+    )
+  }
+  check_choice(missing, c("fail", "omit"), "missing")
+}
+
+# The summary with the rows of any source added.
+add_rows <- function(moments, x, weights, missing) {
+  if (inherits(x, "princax_moments")) abort("That is already a summary. Join it with `merge()`.")
+  stream <- as_stream(x)
+  added <- if (is_spark_table(x)) {
+    merge_moments(moments, summarise_spark(x, weights, missing), "chunk")
+  } else if (is.null(stream)) {
+    merge_moments(moments, summarise_chunk(x, weights, missing, moments), "chunk")
+  } else {
+    add_stream(moments, stream, weights, missing)
+  }
+  if (added$omitted > moments$omitted) {
+    announce_omitted(added$omitted - moments$omitted, added$rows - moments$rows)
+  }
+  added
+}

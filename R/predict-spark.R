@@ -1,0 +1,46 @@
+# A lazy Spark table of the columns that the fit does not use, and the scores.
+predict_spark <- function(fit, table, k, whiten) {
+  if (!is.null(fit$recipe)) {
+    abort("Spark cannot evaluate the fit's formula. Compute its terms first, and fit those columns.")
+  }
+  check_known_mean(fit)
+  source <- open_spark_table(table)
+  positions <- spark_fit_columns(fit, source)
+  others <- setdiff(seq_along(source$names), positions)
+  axes <- if (is_rotated(fit)) rotate_scores(fit, fit$varimax$rotation) else fit$rotation
+  axes <- first_columns(axes, k)
+  taken <- source$names[others][toupper(source$names[others]) %in% colnames(axes)]
+  if (length(taken) > 0L) {
+    abort("`newdata` already has the column ", enumerate(taken), ". Rename or remove it.")
+  }
+  if (whiten) axes <- scale_columns(axes, 1 / fit$sdev[seq_len(k)])
+
+  rows <- with_product(with_vector(source$rows, sql_standardised(fit, positions)), axes)
+  array <- jvm_array(rows, jvm_column(rows, "product"))
+  rows <- sparklyr::invoke(rows, "withColumn", "scores", array)
+  scores <- sprintf("nanvl(scores[%d], NULL)", seq_len(k) - 1L)
+  rows <- spark_select(rows, c(spark_column(others), scores))
+  names <- c(source$names[others], colnames(axes))
+  sparklyr::sdf_register(sparklyr::invoke(rows, "toDF", as.list(names)))
+}
+
+spark_fit_columns <- function(fit, source) {
+  wanted <- rownames(fit$rotation)
+  not_numbers <- intersect(wanted, source$names[!source$numeric])
+  if (length(not_numbers) > 0L) {
+    abort("In `newdata`, ", enumerate(not_numbers), " must be numeric. Convert it first.")
+  }
+  numeric <- which(source$numeric)
+  order <- match_columns(wanted, nrow(fit$rotation), source$names[numeric], length(numeric), "newdata")
+  if (is.null(order)) numeric else numeric[order]
+}
+
+sql_standardised <- function(fit, positions) {
+  cells <- sql_cell(positions)
+  for (centre in Filter(is.numeric, fit[c("center", "center_low")])) {
+    cells <- sprintf("(%s - %s)", cells, sql_double(centre))
+  }
+  if (is.numeric(fit$scale)) cells <- paste(cells, "/", sql_double(fit$scale))
+  cells[fit$constant] <- paste("0D *", cells[fit$constant])
+  cells
+}

@@ -1,0 +1,31 @@
+test_source("A function of uneven chunks", function(frame) {
+  third <- nrow(frame) %/% 3
+  chunk_function(split_rows(frame, c(0, third, 0, 1, nrow(frame) - third - 1)))
+})
+
+in_chunks <- function(x) chunk_function(split_rows(x, c(2, 3)))
+
+test_that("a vector of weights is cut to the chunks", {
+  expect_same_fit(pca(in_chunks(case_c), weights = 5:1), pca(case_c, weights = 5:1))
+  expect_refusal(pca(in_chunks(case_c), weights = 1:4), "4 values, but the data have more rows")
+  expect_refusal(pca(in_chunks(case_c), weights = 1:6), "6 values, but the data have 5 rows")
+})
+
+test_that("an error says which chunk it arose in", {
+  expect_refusal(pca(in_chunks(replace(case_c, 4, Inf))), "chunk after row 2: .*row 2 of column `a`")
+  expect_refusal(pca(function() "text"), "numeric matrix or a data frame")
+  expect_refusal(pca(function() NULL), "no rows")
+})
+
+test_that("a request that cannot be met is refused before any row is read", {
+  unread <- function() stop("read")
+  expect_refusal(pca(unread, scores = TRUE), "only once")
+  expect_refusal(pca(unread, missing = "impute"), "in memory")
+  expect_refusal(pca(unread, k = 1.5), "whole number")
+})
+
+test_that("omitted rows are announced once", {
+  x <- rbind(NA, case_n[-1, ])
+  messages <- capture_messages(pca(in_chunks(x), missing = "omit"))
+  expect_identical(messages, "Omitted 2 of 5 rows for missing values.\n")
+})
