@@ -40,7 +40,7 @@ each_slice <- function(group, visit) {
   rows <- group$num_rows
   step <- rows_per_chunk(group$num_columns)
   for (offset in seq(0, by = step, length.out = ceiling(rows / step))) {
-    chunk <- as.data.frame(group$Slice(offset, step))
+    chunk <- as.data.frame(group$Slice(offset, min(step, rows - offset)))
     chunk[grep("^__index_level_[0-9]+__$", names(chunk))] <- NULL
     visit(chunk, min(1, (offset + step) / rows))
   }
