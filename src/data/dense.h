@@ -2,8 +2,9 @@
 
 #include <limits>
 
-#include "../kernels/blocked.h"
+#include "../kernels/cpu.h"
 #include "../kernels/product.h"
+#include "../kernels/share.h"
 #include "data.h"
 
 namespace princax {
@@ -45,10 +46,12 @@ class DenseData final : public Data {
            (32 + std::sqrt(static_cast<double>(rows())) / 16);
   }
 
-  // Eight vectors take 16 operations a cell, but waiting for memory takes more.
+  // Besides the arithmetic, each cell costs a wait for memory.
   static Effort dense_effort(size_t rows, size_t cols) {
     const double cells = static_cast<double>(rows) * static_cast<double>(cols);
-    return {44 * cells, cells * (static_cast<double>(cols) + 44)};
+    const double slowdown = cpu_slowdown();
+    return {cells * (11 + 24 * slowdown),
+            cells * (slowdown * (static_cast<double>(cols) + 16) + 40)};
   }
 
  private:

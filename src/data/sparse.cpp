@@ -17,7 +17,7 @@ namespace {
 
 // A stored entry times a bundle takes as long as this many operations of the dense kernel, and so
 // does each row or column of the bundle.
-constexpr double kOperationsPerEntry = 130;
+constexpr double kOperationsPerEntry = 100;
 constexpr double kOperationsPerLine = 700;
 
 class SparseStore {

@@ -25,6 +25,11 @@ CpuPath cpu_path();
 // The doubles in one vector of the current path: 2, 4 or 8.
 inline std::size_t vector_width() { return std::size_t{2} << static_cast<unsigned>(cpu_path()); }
 
+// About how many times longer arithmetic takes on the current path than with AVX-512.
+inline double cpu_slowdown() {
+  return cpu_path() == CpuPath::kPortable ? 5 : 8 / static_cast<double>(vector_width());
+}
+
 // The names of the paths that this CPU can run, fastest first.
 std::vector<std::string> cpu_path_names();
 void choose_cpu_path(const std::string& name);

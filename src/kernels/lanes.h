@@ -37,10 +37,13 @@ PRINCAX_INLINE void store(const Value& value, void* to) {
 
 template <size_t Width>
 PRINCAX_INLINE double sum_lanes(const Vector<Width>& vector) {
-  double sum = 0;
-  PRINCAX_UNROLL
-  for (size_t lane = 0; lane < Width; ++lane) sum += vector[lane];
-  return sum;
+  if constexpr (Width == 2) {
+    return vector[0] + vector[1];
+  } else {
+    Vector<Width / 2> halves[2];
+    load(halves, &vector);
+    return sum_lanes<Width / 2>(halves[0] + halves[1]);
+  }
 }
 
 // The two helpers below select with bit masks, because gcc splits a vector comparison into scalars

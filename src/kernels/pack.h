@@ -2,6 +2,7 @@
 // centres and scales it on the way. That is why no centred copy of the data is ever made.
 #pragma once
 
+#include "../runtime/memory.h"
 #include "lanes.h"
 
 namespace princax {
@@ -14,10 +15,25 @@ struct Packed {
   double* sliver(size_t index) const { return cells + index * sliver_stride; }
 };
 
-// One spare cache line keeps the slivers from competing for the same cache sets.
-constexpr size_t sliver_stride(size_t width, size_t depth) {
-  return round_up(depth * width, 8) + 8;
-}
+// Room for a packed block on the current CPU.
+class PackedBuffer {
+ public:
+  // One spare cache line keeps the slivers from competing for the same cache sets.
+  PackedBuffer(size_t rows, size_t cols)
+      : width_(vector_width()),
+        stride_(round_up(cols * width_, 8) + 8),
+        buffer_(round_up(rows, 8) / width_ * stride_) {}
+
+  // The packed cells from a row and a column on.
+  Packed at(size_t row, size_t col) const {
+    return {buffer_.data() + row / width_ * stride_ + col * width_, stride_};
+  }
+
+ private:
+  size_t width_;
+  size_t stride_;
+  Buffer buffer_;
+};
 
 // Where in the stored matrix the next block lies, relative to this one.
 struct Ahead {

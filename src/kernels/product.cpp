@@ -5,7 +5,7 @@
 
 #include "../runtime/memory.h"
 #include "../runtime/threads.h"
-#include "blocked.h"
+#include "share.h"
 #include "tile.h"
 
 namespace princax {
@@ -15,6 +15,11 @@ namespace {
 constexpr double kOperationsPerRead = 24;
 // The most doubles that partial sums may take.
 constexpr size_t kPartialSumCells = size_t{2} << 20U;
+
+void multiply_share(const Share& share) {
+  if (share.rows.size() == 0 || share.cols.size() == 0) return;
+  is_narrow(share) ? multiply_narrow(share) : multiply_blocked(share);
+}
 
 // A small output with a long sum: each task sums a part of the depth into an output of its own.
 // Adding the parts afterwards also keeps rounding from growing with the depth.

@@ -6,7 +6,9 @@
 namespace princax {
 namespace {
 
-constexpr size_t kShortestBand = 4096;
+constexpr size_t kShortestBand = 8192;
+// The values in one cache line.
+constexpr int kStride = 8;
 // With fewer entries of a line in a band, finding them costs more than the cache saves.
 constexpr size_t kFewestEntries = 64;
 
@@ -16,7 +18,11 @@ struct Segments {
   const int* begins;
   const int* ends;
   const int* positions;
+  Column values;
   size_t first_position;
+
+  // Where an entry's part of a bundle begins.
+  size_t place(int entry) const { return (positions[entry] - first_position) * kBundle; }
 };
 
 struct Ones {
@@ -47,6 +53,22 @@ struct Bundle {
   }
 };
 
+// A band's segments lie apart in memory, so the CPU cannot guess the next. While one is worked on,
+// the one two lines on is fetched.
+struct Fetcher {
+  const Segments& segments;
+  size_t next;
+
+  PRINCAX_INLINE Fetcher(const Segments& all, size_t line)
+      : segments(all), next(static_cast<size_t>(all.begins[std::min(line + 2, all.count - 1)])) {}
+
+  PRINCAX_INLINE void advance() {
+    prefetch(segments.values, next);
+    prefetch(Column{segments.positions, true}, next);
+    next += kStride;
+  }
+};
+
 struct Gather {
   template <size_t Width, class Values>
   PRINCAX_INLINE static void run(const Segments& segments, Values values, const double* in,
@@ -56,19 +78,18 @@ struct Gather {
     constexpr int kRun = 1024;
     const Segments s = segments;
     for (size_t line = 0; line < s.count; ++line) {
+      Fetcher fetcher(s, line);
       for (int entry = s.begins[line]; entry < s.ends[line];) {
         const int end = entry + std::min(s.ends[line] - entry, kRun);
         Bundle<Width> sums[kSums] = {};
-        for (; end - entry >= kSums; entry += kSums) {
+        for (; end - entry >= kStride; entry += kStride) {
+          fetcher.advance();
           PRINCAX_UNROLL
-          for (int i = 0; i < kSums; ++i) {
-            sums[i].add(values[entry + i],
-                        in + (s.positions[entry + i] - s.first_position) * kBundle);
-          }
+          for (int i = 0; i < kStride; ++i)
+            sums[i % kSums].add(values[entry + i], in + s.place(entry + i));
         }
-        for (; entry < end; ++entry) {
-          sums[0].add(values[entry], in + (s.positions[entry] - s.first_position) * kBundle);
-        }
+        fetcher.advance();
+        for (; entry < end; ++entry) sums[0].add(values[entry], in + s.place(entry));
         PRINCAX_UNROLL
         for (int i = 1; i < kSums; ++i) {
           PRINCAX_UNROLL
@@ -86,12 +107,19 @@ struct Scatter {
                                  double* out) {
     const Segments s = segments;
     for (size_t line = 0; line < s.count; ++line) {
+      Fetcher fetcher(s, line);
       Bundle<Width> source = {};
       source.add(1, in + line * kBundle);
       const int end = s.ends[line];
-      for (int entry = s.begins[line]; entry < end; ++entry) {
-        source.add_to(values[entry], out + (s.positions[entry] - s.first_position) * kBundle);
+      int entry = s.begins[line];
+      for (; end - entry >= kStride; entry += kStride) {
+        fetcher.advance();
+        PRINCAX_UNROLL
+        for (int i = 0; i < kStride; ++i)
+          source.add_to(values[entry + i], out + s.place(entry + i));
       }
+      fetcher.advance();
+      for (; entry < end; ++entry) source.add_to(values[entry], out + s.place(entry));
     }
   }
 };
@@ -137,7 +165,8 @@ void Banded::for_each_band(Range lines, Range span, const double* in, double* ou
   std::vector<int> ends;
   for (size_t band = span.begin / band_length_; band * band_length_ < span.end; ++band) {
     const int* starts = band_starts_.data() + band * matrix_.lines + lines.begin;
-    Segments segments{lines.size(), starts, starts + matrix_.lines, matrix_.positions, span.begin};
+    Segments segments{lines.size(),      starts,         starts + matrix_.lines,
+                      matrix_.positions, matrix_.values, span.begin};
     const Range whole = Range{0, matrix_.line_length}.from(band * band_length_, band_length_);
     if (span.begin > whole.begin || span.end < whole.end) {
       begins.resize(lines.size());

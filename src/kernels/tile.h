@@ -20,47 +20,65 @@ PRINCAX_INLINE void write_cells(double* to, const Value& product, Write write) {
 }
 
 template <size_t Width, size_t Vectors, size_t Cols>
-PRINCAX_INLINE void multiply_tile(Packed left, Packed right, size_t depth, View out, Write write) {
-  Vector<Width> sums[Cols][Vectors];
-  PRINCAX_UNROLL
-  for (size_t j = 0; j < Cols; ++j) {
+class Tile {
+ public:
+  PRINCAX_INLINE Tile() {
     PRINCAX_UNROLL
-    for (size_t v = 0; v < Vectors; ++v) {
-      sums[j][v] = Vector<Width>{};
-      if (j < out.cols) __builtin_prefetch(&out(v * Width, j), 1);
+    for (size_t j = 0; j < Cols; ++j) {
+      PRINCAX_UNROLL
+      for (size_t v = 0; v < Vectors; ++v) sums_[j][v] = Vector<Width>{};
     }
   }
 
-  for (size_t k = 0; k < depth * Width; k += Width) {
+  // Adds the outer product of `column` and column k of `right`.
+  PRINCAX_INLINE void add(const Vector<Width>* column, Packed right, size_t k) {
+    PRINCAX_UNROLL
+    for (size_t j = 0; j < Cols; ++j) {
+      const double factor = right.sliver(j / Width)[k * Width + j % Width];
+      PRINCAX_UNROLL
+      for (size_t v = 0; v < Vectors; ++v) sums_[j][v] += column[v] * factor;
+    }
+  }
+
+  // `out` may be smaller than the tile.
+  PRINCAX_INLINE void write_to(View out, Write write) const {
+    double edge[Cols][Vectors * Width];
+    const bool is_edge = out.rows < Vectors * Width;
+    PRINCAX_UNROLL
+    for (size_t j = 0; j < Cols; ++j) {
+      PRINCAX_UNROLL
+      for (size_t v = 0; v < Vectors; ++v) {
+        const Vector<Width> sum = sums_[j][v];
+        if (is_edge) {
+          store(sum, &edge[j][v * Width]);
+        } else if (j < out.cols) {
+          write_cells(&out(v * Width, j), sum, write);
+        }
+      }
+    }
+    for (size_t j = 0; is_edge && j < out.cols; ++j) {
+      for (size_t i = 0; i < out.rows; ++i) write_cells(&out(i, j), edge[j][i], write);
+    }
+  }
+
+ private:
+  Vector<Width> sums_[Cols][Vectors];
+};
+
+template <size_t Width, size_t Vectors, size_t Cols>
+PRINCAX_INLINE void multiply_tile(Packed left, Packed right, size_t depth, View out, Write write) {
+  for (size_t j = 0; j < out.cols; ++j) {
+    PRINCAX_UNROLL
+    for (size_t v = 0; v < Vectors; ++v) __builtin_prefetch(&out(v * Width, j), 1);
+  }
+  Tile<Width, Vectors, Cols> sums;
+  for (size_t k = 0; k < depth; ++k) {
     Vector<Width> column[Vectors];
     PRINCAX_UNROLL
-    for (size_t v = 0; v < Vectors; ++v) load(column[v], left.sliver(v) + k);
-    PRINCAX_UNROLL
-    for (size_t j = 0; j < Cols; ++j) {
-      const double factor = right.sliver(j / Width)[k + j % Width];
-      PRINCAX_UNROLL
-      for (size_t v = 0; v < Vectors; ++v) sums[j][v] += column[v] * factor;
-    }
+    for (size_t v = 0; v < Vectors; ++v) load(column[v], left.sliver(v) + k * Width);
+    sums.add(column, right, k);
   }
-
-  if (out.rows == Vectors * Width) {
-    PRINCAX_UNROLL
-    for (size_t j = 0; j < Cols; ++j) {
-      if (j >= out.cols) break;
-      PRINCAX_UNROLL
-      for (size_t v = 0; v < Vectors; ++v) write_cells(&out(v * Width, j), sums[j][v], write);
-    }
-    return;
-  }
-  double edge[Cols][Vectors * Width];
-  PRINCAX_UNROLL
-  for (size_t j = 0; j < Cols; ++j) {
-    PRINCAX_UNROLL
-    for (size_t v = 0; v < Vectors; ++v) store(sums[j][v], &edge[j][v * Width]);
-  }
-  for (size_t j = 0; j < out.cols; ++j) {
-    for (size_t i = 0; i < out.rows; ++i) write_cells(&out(i, j), edge[j][i], write);
-  }
+  sums.write_to(out, write);
 }
 
 // The smallest tile that covers `out`.

@@ -6,8 +6,9 @@
 #include "../kernels/sparse_product.h"
 #include "../runtime/threads.h"
 #include "../runtime/watch.h"
+#include "accuracy.h"
 #include "cost.h"
-#include "lanczos.h"
+#include "forecast.h"
 
 namespace princax {
 namespace {
@@ -44,35 +45,34 @@ class Search {
 
  private:
   std::optional<RitzPairs> converge(Lanczos& lanczos) {
-    size_t count = problem_.wanted.is_fixed() ? problem_.wanted.most : width_;
-    size_t steps = std::max(kFewestSteps, divide_up(count, width_) + 1);
-    while (true) {
-      lanczos.reserve(basis_limit(count));
-      advance(lanczos, steps, basis_limit(count));
+    size_t limit = basis_limit(problem_.wanted.is_fixed() ? problem_.wanted.most : width_);
+    for (size_t steps = kFewestSteps;;) {
+      advance(lanczos, steps, limit);
       std::optional<RitzPairs> ritz = lanczos.ritz_pairs();
       if (!ritz || lanczos.spans_everything()) return ritz;
       spent_ += eigen_cost(lanczos.size());
 
       const Outlook outlook = assess(*ritz);
       if (outlook.steps_left == 0) return ritz;
-      count = outlook.count;
-      const size_t limit = basis_limit(count);
-      const double cost_left = outlook.steps_left * step_cost(limit) + eigen_cost(limit);
-      if (cost_left > problem_.budget || spent_ > 1.5 * problem_.budget) return std::nullopt;
+      limit = std::max(basis_limit(outlook.count), lanczos.size());
+      const double steps_left = std::max(outlook.steps_left, forecast(*ritz, outlook.count));
+      const double cost_left = steps_left * step_cost(limit / 2) + eigen_cost(limit);
+      if (cost_left > problem_.budget) return std::nullopt;
+      if (spent_ > 2 * problem_.budget) return std::nullopt;
 
       // A test may cost more than a step, so the two are kept in balance.
       const double steps_per_test = eigen_cost(lanczos.size()) / step_cost(lanczos.size());
       steps = static_cast<size_t>(
           std::max(1.0, std::min(outlook.steps_left, 8 * steps_per_test) + steps_per_test / 2));
-      if (lanczos.size() + width_ > limit && limit < room()) {
-        lanczos.restart(*ritz, count + std::max(width_, (limit - count) / 3));
+      if (is_full(lanczos, limit)) {
+        lanczos.restart(*ritz, outlook.count + std::max(width_, (limit - outlook.count) / 3));
       }
     }
   }
 
   void advance(Lanczos& lanczos, size_t steps, size_t limit) {
-    for (; steps > 0 && !lanczos.spans_everything(); --steps) {
-      if (lanczos.size() + width_ > limit && limit < room()) return;
+    lanczos.reserve(limit);
+    for (; steps > 0 && !lanczos.spans_everything() && !is_full(lanczos, limit); --steps) {
       begin_stage("Krylov pass " + std::to_string(++products_));
       lanczos.step();
       spent_ += step_cost(lanczos.size());
@@ -88,6 +88,10 @@ class Search {
     return std::min(room(), std::clamp(affordable, least, 2 * count + 14 * width_));
   }
 
+  bool is_full(const Lanczos& lanczos, size_t limit) const {
+    return lanczos.size() + width_ > limit && limit < room();
+  }
+
   double step_cost(size_t basis) const {
     return static_cast<double>(divide_up(width_, kBundle)) *
            (problem_.product_cost + orthogonalising_cost(problem_.size, basis));
@@ -100,37 +104,39 @@ class Search {
 
   Outlook assess(const RitzPairs& ritz) const {
     const arma::vec& values = ritz.values;
-    const size_t count = problem_.wanted.count_in(values);
-    if (count + width_ > values.n_elem) return assess_shortfall(ritz);
+    const Wanted& wanted = problem_.wanted;
+    size_t count = wanted.count_in(values);
+    if (count + width_ > values.n_elem) {
+      if (!wanted.is_fixed()) {
+        const double fewest =
+            std::min(static_cast<double>(count), fewest_to_reach(ritz, wanted.sum));
+        count = std::min(count, std::max<size_t>(values.n_elem, static_cast<size_t>(fewest)));
+      }
+      return {count, static_cast<double>(divide_up(count + width_ - values.n_elem, width_))};
+    }
     double steps_left = 0;
+    const double beyond = values[count - 1 + width_];
     for (size_t j = 0; j < count; ++j) {
       const double excess = ritz.residuals[j] / tolerance(values, j);
-      if (!(excess > 1)) continue;
-      // Each step divides the residual by the growth of a Chebyshev polynomial over the gap to the
-      // eigenvalues that the block does not hold.
-      const double beyond = values[count - 1 + width_];
       const double gap = (values[j] - beyond) / (beyond - values.back());
-      const double rate = gap > 1e-3 ? std::acosh(1 + 2 * gap) : 0.06;
-      steps_left = std::max({steps_left, 1.0, std::log(excess) / (1.5 * rate)});
+      // Convergence quickens as the neighbours are found.
+      if (excess > 1) steps_left = std::max({steps_left, 1.0, steps_to_shrink(excess, gap) / 1.5});
     }
     return {count, steps_left};
   }
 
-  // The basis does not yet hold the wanted variance. No eigenvalue beyond those that have settled
-  // is larger than they are, which bounds from below how many are needed.
-  Outlook assess_shortfall(const RitzPairs& ritz) const {
-    const arma::vec& values = ritz.values;
-    size_t settled = 0;
-    while (settled + 1 < values.n_elem && ritz.residuals[settled] < 0.2 * values[settled])
-      ++settled;
-    const double missing = problem_.wanted.sum - arma::accu(values.head(settled));
-    const double fewest = std::min(
-        static_cast<double>(problem_.wanted.most),
-        static_cast<double>(settled) + missing / (values[settled] + ritz.residuals[settled]));
-    const double vectors_left = 2.5 * fewest - static_cast<double>(values.n_elem);
-    return {std::min(problem_.wanted.most,
-                     std::max<size_t>(values.n_elem, static_cast<size_t>(std::max(fewest, 0.0)))),
-            std::max(1.0, vectors_left / static_cast<double>(width_))};
+  // Early Ritz values lie far apart even in a flat spectrum, so assess() is slow to see one.
+  double forecast(const RitzPairs& ritz, size_t count) const {
+    if (ritz.multiplicities.is_empty()) return 0;
+    // Ties and a spent rank look flat too, but they have converged.
+    const arma::vec ranks = arma::cumsum(ritz.multiplicities);
+    const auto last = static_cast<size_t>(
+        std::lower_bound(ranks.begin(), ranks.end() - 1, static_cast<double>(count)) -
+        ranks.begin());
+    if (ritz.residuals[last] < 1e3 * tolerance(ritz.values, last)) return 0;
+    const double gap = estimate_gap(ritz, count, width_);
+    return steps_to_shrink(1 / kResidual, gap) -
+           static_cast<double>(ritz.values.n_elem) / static_cast<double>(width_);
   }
 
   // More copies matter only if they would push a smaller eigenvalue out of the wanted ones.

@@ -9,6 +9,7 @@ Lanczos::Lanczos(const KrylovProblem& problem, size_t width, Random& random)
       random_(random),
       locked_(problem.locked.cols),
       next_width_(std::min(width, problem.size - locked_)),
+      first_width_(next_width_),
       store_(problem.size, locked_ + next_width_) {
   if (locked_ > 0) copy_cells(problem.locked, view(store_));
   orthonormalise(store_, stored(0, next_width_), random_);
@@ -52,9 +53,14 @@ std::optional<RitzPairs> Lanczos::ritz_pairs() const {
   std::optional<Eigenpairs> pairs = eigen_sym(arma::symmatu(projected_));
   if (!pairs) return std::nullopt;
   const arma::mat outside = product(view(coupling_), pairs->vectors.tail_rows(coupling_.n_cols));
-  arma::vec residuals(size_, arma::fill::zeros);
-  for (size_t i = 0; i < outside.n_rows; ++i) residuals += arma::square(outside.row(i).t());
-  return RitzPairs{std::move(pairs->values), std::move(pairs->vectors), arma::sqrt(residuals)};
+  RitzPairs ritz{std::move(pairs->values), std::move(pairs->vectors), arma::vec(size_), {}};
+  if (!spans_everything()) ritz.residuals = arma::sqrt(arma::sum(arma::square(outside), 0)).t();
+  if (first_width_ > 0) {
+    ritz.multiplicities =
+        arma::mean(arma::square(ritz.coordinates.head_rows(first_width_)), 0).t() *
+        static_cast<double>(problem_.size - locked_);
+  }
+  return ritz;
 }
 
 void Lanczos::restart(const RitzPairs& ritz, size_t count) {
@@ -65,6 +71,7 @@ void Lanczos::restart(const RitzPairs& ritz, size_t count) {
   projected_ = arma::diagmat(ritz.values.head(count));
   size_ = count;
   first_coupled_ = 0;
+  first_width_ = 0;
 }
 
 arma::mat Lanczos::vectors(const RitzPairs& ritz, size_t count) const {

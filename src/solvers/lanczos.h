@@ -9,6 +9,9 @@ struct RitzPairs {
   arma::vec values;
   arma::mat coordinates;  // of the vectors, in the basis
   arma::vec residuals;
+  // About how many eigenvalues each stands for: its share of the random first block, which holds
+  // each eigenvector alike. Empty after a restart.
+  arma::vec multiplicities;
 };
 
 // Block Lanczos with full reorthogonalisation. It keeps an orthonormal basis Q, a block N that is
@@ -42,6 +45,7 @@ class Lanczos {
   Random& random_;
   size_t locked_;
   size_t next_width_;
+  size_t first_width_;  // of the random block, while Q still begins with it
   size_t size_ = 0;
   size_t first_coupled_ = 0;  // the first column of Q that C N has a part in
   arma::mat store_;           // the locked vectors, Q, and N

@@ -1,6 +1,7 @@
 #include "orthonormal.h"
 
 #include "../runtime/failure.h"
+#include "../runtime/serial_blas.h"
 #include "../runtime/threads.h"
 
 namespace princax {
@@ -69,6 +70,7 @@ void project_out(ConstView basis, arma::mat& block) {
 
 void orthonormalise(arma::mat& q, Range cols, Random& random) {
   constexpr size_t kWidest = 96;
+  const SerialBlas serial;
   for (size_t first = cols.begin; first < cols.end; first += kWidest) {
     arma::mat block = borrow_cols(q, cols.from(first, kWidest));
     orthonormalise_block(view(q).col_block({0, first}).read_only(), block, random);

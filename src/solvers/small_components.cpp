@@ -39,25 +39,10 @@ bool is_rest_negligible(const Data& data, const Eigenpairs& pairs, size_t count,
   random.fill(view(probe));
   for (int pass = 0; pass < 2; ++pass) {
     for (int twice = 0; twice < 2; ++twice) project_out(leading, probe);
-    probe = cross_times(data, arma::normalise(probe));
+    probe =
+        cross_times(data, probe.each_row() / arma::sqrt(arma::sum(arma::square(probe)) + 1e-300));
     for (int twice = 0; twice < 2; ++twice) project_out(leading, probe);
     if (arma::sum(arma::square(probe)).max() > negligible * negligible) return false;
-  }
-  return true;
-}
-
-// Sharpens the newly resolved vectors. If nothing is left beyond them, the rest become null axes.
-bool finish_if_rank_reached(const Data& data, Eigenpairs& pairs, Range resolved, Random& random) {
-  sharpen(data, pairs, resolved, random);
-  if (!is_rest_negligible(data, pairs, resolved.end, random)) return false;
-  const Range rest{resolved.end, pairs.values.n_elem};
-  pairs.values.tail(rest.size()).zeros();
-  if (pairs.vectors.is_square()) {
-    // These moved by at most 1e-8, so one projection leaves them orthonormal to its square.
-    arma::mat trailing = borrow_cols(pairs.vectors, rest);
-    project_out(view(pairs.vectors).col_block({0, rest.begin}).read_only(), trailing);
-  } else {
-    orthonormalise(pairs.vectors, rest, random);
   }
   return true;
 }
@@ -107,9 +92,14 @@ bool resolve_by_rotation(const Data& data, Eigenpairs& pairs, size_t count) {
     while (first < values.n_elem && 2 * kRelative * values[first] >= noise) ++first;
     // Data of low rank are common, and far cheaper to confirm than to solve again.
     if (top == 0 && 2 * first < values.n_elem) {
-      if (finish_if_rank_reached(data, pairs, {0, first}, random)) return true;
+      sharpen(data, pairs, {0, first}, random);
+      // Those moved by at most 1e-8, so one projection leaves the rest orthonormal to its square.
       arma::mat trailing = borrow_cols(pairs.vectors, {first, values.n_elem});
       project_out(view(pairs.vectors).col_block({0, first}).read_only(), trailing);
+      if (is_rest_negligible(data, pairs, first, random)) {
+        pairs.values.tail(trailing.n_cols).zeros();
+        break;
+      }
     }
     if (!rotate_trailing(data, pairs, first)) return false;
     top = first;
@@ -126,7 +116,12 @@ bool resolve_by_deflation(const Data& data, Eigenpairs& pairs, double budget) {
     const size_t first = first_unresolved(pairs.values, top + 1, noise);
     if (first == count) break;
     begin_stage("small components");
-    if (finish_if_rank_reached(data, pairs, {top, first}, random)) break;
+    sharpen(data, pairs, {top, first}, random);
+    if (is_rest_negligible(data, pairs, first, random)) {
+      pairs.values.tail(count - first).zeros();
+      orthonormalise(pairs.vectors, {first, count}, random);
+      break;
+    }
     const std::optional<Eigenpairs> rest =
         krylov_on_data(data, {count - first}, budget,
                        view(pairs.vectors).col_block({0, first}).read_only(), pairs.values[0]);

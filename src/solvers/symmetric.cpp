@@ -1,6 +1,7 @@
 #include "symmetric.h"
 
 #include "../data/dense.h"
+#include "../runtime/serial_blas.h"
 #include "../runtime/threads.h"
 #include "../runtime/watch.h"
 #include "accuracy.h"
@@ -10,6 +11,9 @@
 
 namespace princax {
 namespace {
+
+// From this order on, LAPACK gains more from its threads than ours lose to them afterwards.
+constexpr size_t kThreadedOrder = 600;
 
 // LAPACK lists the smallest eigenvalue first.
 Eigenpairs largest_first(Eigenpairs pairs) {
@@ -37,6 +41,8 @@ std::optional<Eigenpairs> by_krylov(const arma::mat& matrix, const Wanted& wante
 }
 
 std::optional<Eigenpairs> by_subset(arma::mat matrix, size_t count) {
+  std::optional<SerialBlas> serial;
+  if (matrix.n_rows < kThreadedOrder) serial.emplace();
   Eigenpairs pairs{arma::vec(count), arma::mat(matrix.n_rows, count)};
   if (!largest_eigenpairs(view(matrix), pairs.values.memptr(), view(pairs.vectors))) {
     return std::nullopt;
@@ -48,6 +54,8 @@ std::optional<Eigenpairs> by_subset(arma::mat matrix, size_t count) {
 
 std::optional<Eigenpairs> eigen_sym(arma::mat&& matrix) {
   const arma::mat owned = std::move(matrix);
+  std::optional<SerialBlas> serial;
+  if (owned.n_rows < kThreadedOrder) serial.emplace();
   Eigenpairs pairs;
   if (!arma::eig_sym(pairs.values, pairs.vectors, owned)) return std::nullopt;
   return largest_first(std::move(pairs));

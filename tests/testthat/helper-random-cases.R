@@ -38,7 +38,13 @@ as_storage <- function(x, storage) {
     double = x,
     integer = array(as.integer(x), dim(x)),
     frame = as.data.frame(x),
-    sparse_columns = methods::as(Matrix::Matrix(x, sparse = TRUE), "generalMatrix"),
+    sparse_columns = {
+      stored <- x != 0 | is.na(x)
+      Matrix::sparseMatrix(
+        row(x)[stored], col(x)[stored],
+        x = x[stored], dims = dim(x), dimnames = dimnames(x)
+      )
+    },
     sparse_rows = methods::as(as_storage(x, "sparse_columns"), "RsparseMatrix")
   )
 }

@@ -18,9 +18,18 @@ struct Share {
   Write write;
   bool symmetric;       // left is right, and only the upper triangle is needed
   double* row_squares;  // if given, left's squared row lengths are added to it
+
+  // Once the first terms are in the output, the later ones add to them.
+  Write write_from(size_t first_term) const {
+    return write == Write::kSet && first_term > depth.begin ? Write::kAdd : write;
+  }
 };
 
-// Computes a share in blocks that fit the caches.
-void multiply_share(const Share& share);
+// Computes any share, in packed blocks that fit the caches.
+void multiply_blocked(const Share& share);
+
+// A quicker way for the shares that is_narrow() accepts.
+bool is_narrow(const Share& share);
+void multiply_narrow(const Share& share);
 
 }  // namespace princax
