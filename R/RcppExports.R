@@ -17,6 +17,26 @@ cpp_choose_solver <- function(rows, cols, k) {
     .Call(`_princax_cpp_choose_solver`, rows, cols, k)
 }
 
+cpp_observed_means <- function(cells, weights) {
+    .Call(`_princax_cpp_observed_means`, cells, weights)
+}
+
+cpp_fit_observed_cells <- function(problem, start, tolerance, progress) {
+    .Call(`_princax_cpp_fit_observed_cells`, problem, start, tolerance, progress)
+}
+
+cpp_project_partial_rows <- function(rows, axes, sdev, noise, k) {
+    .Call(`_princax_cpp_project_partial_rows`, rows, axes, sdev, noise, k)
+}
+
+cpp_fixed_draws <- function(count) {
+    .Call(`_princax_cpp_fixed_draws`, count)
+}
+
+cpp_require_room_to_impute <- function(rows, cols) {
+    invisible(.Call(`_princax_cpp_require_room_to_impute`, rows, cols))
+}
+
 cpp_column_statistics <- function(cells, weights) {
     .Call(`_princax_cpp_column_statistics`, cells, weights)
 }

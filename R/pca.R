@@ -48,8 +48,8 @@
 #'   [stats::cov.wt()], so equal weights give the unweighted fit. A row of
 #'   weight zero takes no part in the fit, but still gets scores.
 #' @param missing String: `"fail"` stops at a missing value, `"omit"` drops
-#'   incomplete rows, and `"impute"` fits the observed cells. Formulas obey
-#'   this argument, not `na.action`.
+#'   incomplete rows, and `"impute"` fits the observed cells (see
+#'   [missing_values]). Formulas obey this argument, not `na.action`.
 #' @param solver String: `"auto"`, `"covariance"` (eigenvectors of the d x d
 #'   covariance), `"gram"` (of the n x n row products, for wide data),
 #'   `"krylov"` (a few components from repeated passes over the data) or
@@ -83,6 +83,8 @@
 #'       omitted: its weight, its set-aside columns and, with scores, its
 #'       distance from the fitted subspace in centred and scaled units.}
 #'     \item{`omitted`}{Positions of the rows that `missing = "omit"` dropped.}
+#'     \item{`imputed`}{The cells that `missing = "impute"` filled, if any; see
+#'       [missing_values].}
 #'     \item{`recipe`}{For a formula, the expression behind each column.}
 #'     \item{`summarised`}{Only where the rows were summarised and not kept:
 #'       see [pca_sources].}

@@ -1,7 +1,8 @@
 #' Scores of new rows
 #'
 #' Centres and scales new rows with the values of the fit, and projects them
-#' onto its axes.
+#' onto its axes. A row with gaps is placed by its observed cells; see
+#' [missing_values].
 #'
 #' @param object A fit from [pca()].
 #' @param newdata A matrix, data frame or sparse `Matrix`, a numeric vector for
@@ -45,7 +46,7 @@ project <- function(fit, table, k = length(fit$sdev), residuals = FALSE) {
   projected <- cpp_project(table, fit, first_columns(fit$rotation, k), residuals)
   if (!projected$finite) {
     gaps <- find_gaps(table, argument = "newdata")
-    if (length(gaps$rows) > 0L) abort_missing(table$names, gaps$columns)
+    projected <- project_partial_rows(fit, table, gaps$rows, projected)
   }
   projected
 }

@@ -8,8 +8,10 @@ fit_table <- function(table, request) {
     check_fit_columns(table)
   }
   check_row_count(table$n)
+  if (request$missing == "impute") {
+    return(fit_imputed(table, request))
+  }
   rows <- usable_rows(table, request$missing)
-  if (!is.null(rows$gaps)) abort("Imputation is not available.")
   weights <- rows$weights
   omitted <- rows$omitted
   if (length(omitted) > 0L) announce_omitted(length(omitted), table$n)

@@ -39,8 +39,8 @@ the column which holds them, or \code{NULL}. The divisor is that of
 weight zero takes no part in the fit, but still gets scores.}
 
 \item{missing}{String: \code{"fail"} stops at a missing value, \code{"omit"} drops
-incomplete rows, and \code{"impute"} fits the observed cells. Formulas obey
-this argument, not \code{na.action}.}
+incomplete rows, and \code{"impute"} fits the observed cells (see
+\link{missing_values}). Formulas obey this argument, not \code{na.action}.}
 
 \item{solver}{String: \code{"auto"}, \code{"covariance"} (eigenvectors of the d x d
 covariance), \code{"gram"} (of the n x n row products, for wide data),
@@ -79,6 +79,8 @@ be constant.}
 omitted: its weight, its set-aside columns and, with scores, its
 distance from the fitted subspace in centred and scaled units.}
 \item{\code{omitted}}{Positions of the rows that \code{missing = "omit"} dropped.}
+\item{\code{imputed}}{The cells that \code{missing = "impute"} filled, if any; see
+\link{missing_values}.}
 \item{\code{recipe}}{For a formula, the expression behind each column.}
 \item{\code{summarised}}{Only where the rows were summarised and not kept:
 see \link{pca_sources}.}

@@ -27,7 +27,8 @@ A numeric matrix with one row of scores for each row of \code{newdata}.
 }
 \description{
 Centres and scales new rows with the values of the fit, and projects them
-onto its axes.
+onto its axes. A row with gaps is placed by its observed cells; see
+\link{missing_values}.
 }
 \examples{
 fit <- pca(USArrests[1:45, ], scale = TRUE)

@@ -62,6 +62,64 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_observed_means
+Rcpp::List cpp_observed_means(SEXP cells, SEXP weights);
+RcppExport SEXP _princax_cpp_observed_means(SEXP cellsSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_observed_means(cells, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_observed_cells
+Rcpp::List cpp_fit_observed_cells(SEXP problem, SEXP start, double tolerance, SEXP progress);
+RcppExport SEXP _princax_cpp_fit_observed_cells(SEXP problemSEXP, SEXP startSEXP, SEXP toleranceSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_observed_cells(problem, start, tolerance, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_project_partial_rows
+Rcpp::List cpp_project_partial_rows(SEXP rows, SEXP axes, SEXP sdev, double noise, size_t k);
+RcppExport SEXP _princax_cpp_project_partial_rows(SEXP rowsSEXP, SEXP axesSEXP, SEXP sdevSEXP, SEXP noiseSEXP, SEXP kSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type axes(axesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sdev(sdevSEXP);
+    Rcpp::traits::input_parameter< double >::type noise(noiseSEXP);
+    Rcpp::traits::input_parameter< size_t >::type k(kSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_project_partial_rows(rows, axes, sdev, noise, k));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fixed_draws
+Rcpp::NumericVector cpp_fixed_draws(size_t count);
+RcppExport SEXP _princax_cpp_fixed_draws(SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< size_t >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fixed_draws(count));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_require_room_to_impute
+void cpp_require_room_to_impute(double rows, double cols);
+RcppExport SEXP _princax_cpp_require_room_to_impute(SEXP rowsSEXP, SEXP colsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< double >::type cols(colsSEXP);
+    cpp_require_room_to_impute(rows, cols);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_column_statistics
 Rcpp::List cpp_column_statistics(SEXP cells, SEXP weights);
 RcppExport SEXP _princax_cpp_column_statistics(SEXP cellsSEXP, SEXP weightsSEXP) {
@@ -174,6 +232,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_project", (DL_FUNC) &_princax_cpp_project, 4},
     {"_princax_cpp_reconstruct", (DL_FUNC) &_princax_cpp_reconstruct, 3},
     {"_princax_cpp_choose_solver", (DL_FUNC) &_princax_cpp_choose_solver, 3},
+    {"_princax_cpp_observed_means", (DL_FUNC) &_princax_cpp_observed_means, 2},
+    {"_princax_cpp_fit_observed_cells", (DL_FUNC) &_princax_cpp_fit_observed_cells, 4},
+    {"_princax_cpp_project_partial_rows", (DL_FUNC) &_princax_cpp_project_partial_rows, 5},
+    {"_princax_cpp_fixed_draws", (DL_FUNC) &_princax_cpp_fixed_draws, 1},
+    {"_princax_cpp_require_room_to_impute", (DL_FUNC) &_princax_cpp_require_room_to_impute, 2},
     {"_princax_cpp_column_statistics", (DL_FUNC) &_princax_cpp_column_statistics, 2},
     {"_princax_cpp_find_gaps", (DL_FUNC) &_princax_cpp_find_gaps, 2},
     {"_princax_cpp_center_columns", (DL_FUNC) &_princax_cpp_center_columns, 2},

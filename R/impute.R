@@ -1,0 +1,113 @@
+#' Missing values
+#'
+#' `pca(x, missing = "impute")` fills the gaps of a table from a model of its
+#' observed cells, and returns the exact PCA of the completed table.
+#' [predict()][predict.princax_pca()] takes rows with gaps from any fit.
+#'
+#' @section How gaps are filled:
+#' The model is variational Bayesian PCA, in the units that `center` and
+#' `scale` give and with the rows' `weights`; the few columns that may dwarf
+#' the rest are narrowed for it, though not for the fit. It shrinks each component by what
+#' noise could explain, and leaves out those that the cells do not support, so
+#' a `k` that is too large does not overfit. A table of exactly low rank is
+#' recovered to rounding, given enough cells to determine it. No random number
+#' is drawn from R.
+#'
+#' With `k`, the model has at most `k` components; without, as many as the
+#' cells support, up to 100. Given neither `k` nor `variance`, the fit's `k` is
+#' chosen by cross-validation, and a message says so: cells are held out a tenth
+#' at a time, and `k` is the smallest number up to 100 whose squared error on
+#' them is within both one standard error and 1% of the best.
+#'
+#' The fit's element `imputed` is a data frame with the `row`, `column` and
+#' `value` of each filled cell; `column` counts the rows of `fit$rotation`. A
+#' table without gaps gets its ordinary fit. A row or column with no observed
+#' cell is an error. A sparse matrix with gaps is made dense.
+#'
+#' Filled cells carry no noise, so the leading components' shares of the
+#' variance come out higher than those of the unknown complete table. The model
+#' assumes that whether a cell is missing does not depend on its own value:
+#' readings below a detection limit, say, are filled too high.
+#'
+#' @section New rows with gaps:
+#' A row gets the `k` scores that fit its observed cells best by least squares.
+#' Where those cells do not determine the scores, as whenever they are fewer
+#' than `k`, it gets their conditional mean under a Gaussian with the fit's
+#' axes and variances; the variance that a truncated fit leaves over is spread
+#' evenly on the other directions. A row with no observed cell gets zeros, and a
+#' message. Least squares does not shrink, so predicting the rows of an imputed
+#' fit gives slightly wider scores than `fit$x`.
+#'
+#' @references Ilin, A. and Raiko, T. (2010). Practical approaches to principal
+#'   component analysis in the presence of missing values. *Journal of Machine
+#'   Learning Research* 11, 1957-2000.
+#' @examples
+#' air <- as.matrix(airquality[1:4])
+#' fit <- pca(air, scale = TRUE, missing = "impute")
+#' head(fit$imputed)
+#'
+#' # The completed table
+#' air[cbind(fit$imputed$row, fit$imputed$column)] <- fit$imputed$value
+#'
+#' predict(fit, c(Ozone = NA, Solar.R = 200, Wind = 8, Temp = 85))
+#' @name missing_values
+NULL
+
+# `table` has its weights attached already.
+fit_imputed <- function(table, request) {
+  if (anyNA(table$weights)) abort_missing(NULL, NULL)
+  request[c("weights", "missing")] <- list(NULL, "fail")
+  imputed <- NULL
+  if (length(find_gaps(table, relative_weights(table$weights))$rows) > 0L) {
+    cells <- dense_cells(table)
+    problem <- new_gap_problem(cells, table$weights, request)
+    imputed <- impute_cells(problem, if (is.null(request$k)) most_automatic_rank else request$k)
+    if (is.null(request$k) && is.null(request$variance)) {
+      request$k <- cross_validate(problem)
+      inform("Chose k = ", request$k, " by cross-validation. Give `k` to choose it yourself.")
+    }
+    cells[cbind(imputed$row, imputed$column)] <- imputed$value
+    table$cells <- cells
+  }
+  fit <- score_unweighted_rows(fit_table(table, request), table)
+  fit$imputed <- imputed
+  fit
+}
+
+dense_cells <- function(table) {
+  cpp_require_room_to_impute(table$n, table$d)
+  table_matrix(table)
+}
+
+# The row, column and value of every gap, in the data's own units.
+impute_cells <- function(problem, rank) {
+  progress <- new_progress("pca")
+  on.exit(progress())
+  model <- grow_model(problem, rank, tolerance = 1e-3, progress)
+  if (!model$settled) {
+    warn(
+      "The imputed cells were still changing when the iteration stopped: the observed cells ",
+      "hardly determine them. Try a smaller `k`."
+    )
+  }
+  at <- problem$gaps
+  column <- match(at[, 2L], problem$varying)
+  filled <- model_table(model)[cbind(at[, 1L], column)]
+  filled[is.na(column)] <- 0
+  value <- problem$offset[at[, 2L]] + filled * problem$unit[at[, 2L]]
+  list2DF(list(row = problem$rows[at[, 1L]], column = at[, 2L], value = value))
+}
+
+# Rows of weight zero are left out of the model, so those with gaps are scored as new rows.
+score_unweighted_rows <- function(fit, table) {
+  if (is.null(fit$x) || is.null(table$weights)) {
+    return(fit)
+  }
+  rows <- which(relative_weights(table$weights) == 0)
+  cells <- table_matrix(table, rows)
+  usable <- rowSums(is.na(cells)) > 0 & rowSums(is.infinite(cells)) == 0
+  fit[c("x", "residual_norm")] <- project_partial_rows(
+    fit, table, rows[usable], fit[c("x", "residual_norm")]
+  )
+  fit
+}
