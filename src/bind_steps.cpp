@@ -176,6 +176,10 @@ Rcpp::RObject cpp_product(SEXP a, SEXP b, bool transpose_a = false, bool transpo
       [&] { return princax::multiply_matrices(a, b, transpose_a, transpose_b); });
 }
 
+// Armadillo's own product, which the tests hold the kernels to.
+// [[Rcpp::export(rng = false)]]
+arma::mat cpp_plain_product(const arma::mat& a, const arma::mat& b) { return a * b; }
+
 // bit64 keeps each integer's bits in a double, with the smallest integer as NA.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector integer64_to_double(const Rcpp::NumericVector& bits) {

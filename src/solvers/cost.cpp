@@ -36,13 +36,14 @@ double krylov_cost(size_t size, size_t count, double product) {
 }
 
 double direct_cost(size_t size, size_t count, const Effort& effort) {
-  const double formed = 2 * DenseData::dense_effort(size, size).bundle_product;
-  return effort.cross_product +
-         std::min(eigen_cost(size, count), 2 * krylov_cost(size, count, formed));
+  const double formed = DenseData::dense_effort(size, size).bundle_product;
+  return effort.cross_product + std::min(eigen_cost(size, count), 1.5 * krylov_cost(size, count, formed));
 }
 
+// Three steps show whether the spectrum is kind, and if it is not they must not have cost much.
 bool is_krylov_promising(size_t size, size_t count, double product, double alternative) {
-  return 1.3 * krylov_cost(size, count, product) < alternative;
+  const double trial = 3 * (product + orthogonalising_cost(size, 16));
+  return krylov_cost(size, count, product) < alternative && trial < 0.33 * alternative;
 }
 
 Solver choose_solver(size_t rows, size_t cols, size_t count, const Effort& effort) {

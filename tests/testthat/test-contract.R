@@ -1,0 +1,58 @@
+# One promise, whichever solver, input, centring, scaling and CPU path.
+
+# 64 rows of whole numbers, built from Hadamard columns. All columns have the
+# same variance, and the means lie along the last axis, so the answer under
+# each centring and scaling follows by hand.
+contract_case <- function(d, center, scale) {
+  sizes <- c(4000, 700, 90, 7, 1, numeric(d - 6))
+  axes <- hadamard[seq_len(d), seq_len(d)]
+  offset <- if (isFALSE(center)) 3 else 1e6
+  means <- offset * axes[, d]
+  x <- hadamard[, 1 + 1:5] %*% (sizes[1:5] * t(axes[, 1:5])) + rep(means, each = 64)
+  sizes <- c(sizes, if (isFALSE(center)) offset else 0)
+  sdev <- sizes * sqrt(d * 64 / 63)
+  unit <- switch(scale,
+    none = 1,
+    given = 8,
+    own = sqrt(sum(sizes^2) * 64 / 63)
+  )
+  list(
+    x = x, sdev = sort(sdev, decreasing = TRUE) / unit, axes = axes[, 1:3] / sqrt(d),
+    center = if (center == "given") means else center,
+    scale = switch(scale,
+      none = FALSE,
+      given = rep(8, d),
+      own = TRUE
+    )
+  )
+}
+
+contract_errors <- function(case, storage, solver, k) {
+  input <- as_storage(case$x, storage)
+  fit <- pca(input, k, center = case$center, scale = case$scale, solver = solver)
+  reference <- standardised(case$x, case$center, case$scale)
+  scores <- sqrt(63) * reference %*% fit$rotation
+  c(
+    promise_errors(fit, reference, case$sdev),
+    axes = max(abs(fit$rotation[, 1:3] - case$axes)) / 1e-8,
+    scores = max(abs(fit$x - scores), abs(predict(fit, input) - scores)) / case$sdev[1] / 1e-11
+  )
+}
+
+for (path in cpu_paths) {
+  test_that(paste("every solver and input keeps the promises on the", path, "path"), {
+    skip_if_not_installed("Matrix")
+    storages <- c("double", "integer", "frame", "sparse_columns", "sparse_rows")
+    grid <- expand.grid(storage = storages, solver = solvers, k = c(3, 7), stringsAsFactors = FALSE)
+    for (d in c(8, 64)) {
+      for (center in list(TRUE, FALSE, "given")) {
+        for (scale in c("none", "given", "own")) {
+          case <- contract_case(d, center, scale)
+          errors <- on_cpu_path(path, Map(contract_errors, list(case), grid$storage, grid$solver, grid$k))
+          names(errors) <- do.call(paste, grid)
+          expect_within_promise(unlist(errors), paste(d, center, scale))
+        }
+      }
+    }
+  })
+}

@@ -1,0 +1,90 @@
+test_that("the automatic rule follows the shape and k", {
+  choose <- princax:::cpp_choose_solver
+  for (path in cpu_paths) {
+    on_cpu_path(path, {
+      expect_equal(choose(150, 4, 4), "covariance")
+      expect_equal(choose(1e6, 20, 2), "covariance")
+      expect_equal(choose(2000, 2000, 1999), "covariance")
+      expect_equal(choose(200, 50000, 199), "gram")
+      expect_equal(choose(50, 50000, 2), "gram")
+      expect_equal(choose(6000, 6000, 10), "krylov")
+      expect_equal(choose(2000, 40000, 10), "krylov")
+    })
+  }
+})
+
+test_that("a forced solver is the one that runs", {
+  withr::local_seed(1)
+  x <- with_spectrum(300, 200, 1 / (1:150))
+  for (solver in solvers[-1]) expect_equal(pca(x, 3, solver = solver)$solver, solver)
+})
+
+test_that("Krylov finds more copies of an eigenvalue than its block is wide", {
+  withr::local_seed(2)
+  for (copies in c(8, 9, 20)) {
+    singular <- c(9, rep(5, copies), 4 / (1:200))
+    x <- with_spectrum(700, 600, singular)
+    for (data in list(x, t(x))) {
+      fit <- pca(data, copies + 4, center = FALSE, solver = "krylov")
+      expect_equal(fit$solver, "krylov")
+      expect_promises(fit, data / sqrt(nrow(data) - 1), singular / sqrt(nrow(data) - 1))
+    }
+  }
+})
+
+test_that("Krylov sees a lone eigenvalue just above a sea of equal ones", {
+  skip_if_not_installed("Matrix")
+  size <- 50000
+  x <- Matrix::Diagonal(x = replace(rep(1, size), 777, 1 + 1e-6))
+  fit <- pca(x, 2, center = FALSE)
+  expect_equal(fit$sdev * sqrt(size - 1), c(1 + 1e-6, 1), tolerance = 1e-10)
+})
+
+test_that("Krylov restarts through a flat spectrum", {
+  skip_if_not_installed("Matrix")
+  size <- 12000
+  singular <- seq(1, 0.5, length.out = size) + c(0.003 * (5:1), numeric(size - 5))
+  fit <- pca(Matrix::Diagonal(x = singular), 5, center = FALSE)
+  expect_equal(fit$solver, "krylov")
+  expect_equal(fit$sdev * sqrt(size - 1), singular[1:5], tolerance = 1e-9)
+})
+
+test_that("Krylov hands a flat spectrum over where a direct solver is cheaper", {
+  withr::local_seed(3)
+  x <- matrix(rnorm(3000 * 300), 3000)
+  fit <- pca(x, 2, solver = "krylov")
+  expect_equal(fit$solver, "covariance")
+  expect_promises(fit, standardised(x))
+})
+
+test_that("small components behind a dominant one are exact in a truncated fit", {
+  withr::local_seed(4)
+  singular <- c(1, 1e-3, 1e-5 / (1:3), 1e-9 / (1:60), 1e-12 / (1:60))
+  x <- with_spectrum(600, 500, singular)
+  for (solver in solvers) {
+    expect_promises(pca(x, 12, solver = solver), x / sqrt(599), singular / sqrt(599), label = solver)
+  }
+})
+
+test_that("`variance` keeps the fewest components that reach the share", {
+  withr::local_seed(5)
+  singular <- 1 / (1:300)
+  x <- with_spectrum(700, 600, singular)
+  cumulative <- cumsum(singular^2) / sum(singular^2)
+  for (solver in solvers) {
+    for (share in c(0.1, 0.9, 0.985)) {
+      fit <- pca(x, variance = share, solver = solver)
+      expect_equal(fit$sdev * sqrt(699), singular[seq_len(sum(cumulative < share) + 1)])
+    }
+    expect_length(pca(case_b, variance = 0.9, solver = solver)$sdev, 1)
+    expect_length(pca(case_g(c(5, 4, 3, 0, 0)), variance = 1, solver = solver)$sdev, 3)
+  }
+})
+
+test_that("`variance` on data too large for a direct solver computes few components", {
+  skip_if_not_installed("Matrix")
+  singular <- 1 / (1:60000)
+  fit <- pca(Matrix::Diagonal(x = singular), variance = 0.98, center = FALSE)
+  needed <- sum(cumsum(singular^2) < 0.98 * sum(singular^2)) + 1
+  expect_equal(fit$sdev * sqrt(59999), singular[seq_len(needed)])
+})

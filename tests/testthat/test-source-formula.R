@@ -1,0 +1,47 @@
+test_that("a formula's terms are its columns", {
+  fit <- pca(~ mpg + log(hp) + wt:cyl, data = mtcars)
+  by_hand <- with(mtcars, cbind(mpg, "log(hp)" = log(hp), "wt:cyl" = wt * cyl))
+  expect_equal(fit$rotation, pca(by_hand)$rotation)
+  expect_equal(predict(fit, mtcars[3:4, ]), fit$x[3:4, ])
+  expect_equal(pca(~ . - mpg, mtcars)$x, pca(mtcars[-1])$x)
+})
+
+test_that("terms that depend on the data or the workspace predict as they were fitted", {
+  power <- 2
+  fit <- pca(~ scale(mpg) + poly(hp, 2) + I(wt^power), mtcars)
+  power <- 3
+  expect_equal(predict(fit, mtcars[1:3, ]), fit$x[1:3, ])
+  hp <- 1:32
+  expect_refusal(predict(fit, mtcars[c("mpg", "wt")]), "lacks the column `hp`")
+})
+
+test_that("a fit holds no environment and survives saving", {
+  fit <- local({
+    ballast <- numeric(1e6)
+    pca(~ mpg + log(hp), mtcars)
+  })
+  bytes <- serialize(fit, NULL)
+  expect_lt(length(bytes), 1e4)
+  expect_identical(unserialize(bytes), fit)
+})
+
+test_that("formulas obey `missing` and never na.action", {
+  withr::local_options(na.action = "na.omit")
+  expect_refusal(pca(~ Ozone + Wind, airquality), "`Ozone`")
+  expect_equal(suppressMessages(pca(~ Ozone + Wind, airquality, missing = "omit"))$n, 116)
+})
+
+test_that("labels are kept for plots, named or not", {
+  expect_silent(fit <- pca(~ Sepal.Length + Petal.Width, iris))
+  expect_equal(fit$aside, iris[5])
+  expect_message(fit <- pca(~., iris), "`Species`")
+  expect_equal(predict(fit, iris[1:4]), fit$x)
+})
+
+test_that("a bad formula is an error that says why", {
+  expect_refusal(pca(mpg ~ hp, mtcars), "no response")
+  expect_refusal(pca(~ mpg + absent, mtcars), "absent")
+  expect_refusal(pca(~1, mtcars), "no variable")
+  expect_refusal(pca(~ mpg + mean(hp), mtcars), "one value for each")
+  expect_refusal(pca(~mpg, data = 1), "data frame")
+})
