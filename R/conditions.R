@@ -9,8 +9,8 @@ warn <- function(...) {
 }
 
 inform <- function(...) {
-  condition <- simpleMessage(paste0(..., "\n"))
-  class(condition) <- c("princax_message", class(condition))
+  condition <- list(message = paste0(..., "\n"), call = NULL)
+  class(condition) <- c("princax_message", "message", "condition")
   message(condition)
 }
 

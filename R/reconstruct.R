@@ -78,7 +78,9 @@ residuals.princax_pca <- function(object, data = NULL, k = NULL, ...) {
   table <- newdata_table(object, data, parent.frame(), "data")
   cells <- table_matrix(table)
   omitted <- object$omitted
-  if (length(omitted) > 0L && is_fitted_data(object, cells)) cells <- cells[-omitted, , drop = FALSE]
+  if (length(omitted) > 0L && is_fitted_data(object, cells)) {
+    cells <- without_rows(cells, omitted, table)
+  }
   cells - reconstruct(object, project(object, as_table(cells), k)$x)
 }
 

@@ -69,7 +69,7 @@ as_frame <- function(columns, data) {
     )
   }
   row_names <- if (is.data.frame(data)) .row_names_info(data, 0L) else .set_row_names(n)
-  structure(columns, class = "data.frame", row.names = row_names)
+  new_frame(columns, row_names)
 }
 
 # Labels that the formula leaves out can still colour a plot.
@@ -79,7 +79,7 @@ add_unused_labels <- function(aside, data, n) {
   }
   labels <- Filter(Negate(is_measurement_column), unclass(data))
   labels <- c(aside, labels[setdiff(names(labels), names(aside))])
-  if (length(labels) > 0L) structure(labels, class = "data.frame", row.names = .set_row_names(n))
+  if (length(labels) > 0L) new_frame(labels, .set_row_names(n))
 }
 
 # `power` in I(a^power) keeps the value that it had during the fit.

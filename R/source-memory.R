@@ -25,7 +25,7 @@ fit_table <- function(table, request) {
   )
   fit <- new_fit(solved, standard, totals$n, limit)
   fit[c("weights", "aside")] <- list(table$weights, table$aside)
-  if (length(omitted) > 0L) drop_rows(fit, omitted) else fit
+  if (length(omitted) > 0L) drop_rows(fit, omitted, table) else fit
 }
 
 # Applies `missing` to a table. Gives the rows' relative `weights`, the column
@@ -61,13 +61,20 @@ relative_weights <- function(weights) {
   if (largest > 0) weights / largest else weights
 }
 
-drop_rows <- function(fit, omitted) {
+drop_rows <- function(fit, omitted, table) {
   fit$omitted <- omitted
   if (!is.null(fit$x)) {
-    fit$x <- fit$x[-omitted, , drop = FALSE]
+    fit$x <- without_rows(fit$x, omitted, table)
     fit$residual_norm <- fit$residual_norm[-omitted]
   }
   if (!is.null(fit$weights)) fit$weights <- fit$weights[-omitted]
   if (!is.null(fit$aside)) fit$aside <- fit$aside[-omitted, , drop = FALSE]
   fit
+}
+
+# As with na.omit(), the remaining rows of a data frame keep their numbers.
+without_rows <- function(matrix, omitted, table) {
+  kept <- matrix[-omitted, , drop = FALSE]
+  if (is.list(table$cells) && is.null(table$row_names)) rownames(kept) <- seq_len(table$n)[-omitted]
+  kept
 }

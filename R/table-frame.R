@@ -4,14 +4,17 @@ frame_table <- function(frame) {
   columns <- unclass(frame)
   attributes(columns) <- list(names = names(frame))
   is_measurement <- vapply(columns, is_measurement_column, NA, USE.NAMES = FALSE)
-  aside <- if (!all(is_measurement)) {
-    structure(columns[!is_measurement], class = "data.frame", row.names = .set_row_names(n))
-  }
+  aside <- if (!all(is_measurement)) new_frame(columns[!is_measurement], .set_row_names(n))
   columns <- flatten_columns(lapply(columns[is_measurement], as_plain_numbers))
   if (any(lengths(columns, use.names = FALSE) != n)) {
     abort("The data frame is malformed: its columns differ in length. Build it again.")
   }
   new_table(columns, c(n, length(columns)), list(row_names, names(columns)), aside)
+}
+
+new_frame <- function(columns, row_names) {
+  attributes(columns) <- list(names = names(columns), class = "data.frame", row.names = row_names)
+  columns
 }
 
 is_measurement_column <- function(column) {
@@ -81,7 +84,10 @@ announce_aside <- function(aside) {
   if (length(aside) == 0L) {
     return(invisible())
   }
-  is_digits <- vapply(aside, function(column) is.character(column) && number_share(column) == 1, NA)
+  is_digits <- logical(length(aside))
+  for (j in seq_along(aside)) {
+    is_digits[j] <- is.character(.subset2(aside, j)) && number_share(.subset2(aside, j)) == 1
+  }
   inform(
     "Set aside as not numeric: ", enumerate(names(aside), most = 10L), ".",
     if (any(is_digits)) {

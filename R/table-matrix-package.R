@@ -9,10 +9,11 @@ matrix_package_table <- function(x) {
   if (!is_compressed || !methods::is(x, "generalMatrix")) {
     x <- methods::as(methods::as(check_valid(x), "CsparseMatrix"), "generalMatrix")
   }
+  if (length(x@Dim) != 2L || !isTRUE(all(x@Dim >= 0L)) || length(x@Dimnames) != 2L) check_valid(x)
   new_table(x, x@Dim, lapply(x@Dimnames, function(names) if (length(names)) as.character(names)))
 }
 
-# Matrix's own conversions trust the slots.
+# The compiled code checks the slots that it reads; Matrix's own code trusts them.
 check_valid <- function(x) {
   problem <- methods::validObject(x, test = TRUE)
   if (is.character(problem)) abort("The matrix is malformed: ", problem[1L], ". Build it again.")

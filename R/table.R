@@ -46,6 +46,7 @@ as_plain_numbers <- function(values) {
 
 select_columns <- function(table, positions) {
   cells <- table$cells
+  if (isS4(cells)) check_valid(cells)
   table$cells <- if (is.list(cells)) cells[positions] else cells[, positions, drop = FALSE]
   table$d <- length(positions)
   table["names"] <- list(table$names[positions])

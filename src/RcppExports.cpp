@@ -189,6 +189,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_plain_product
+arma::mat cpp_plain_product(const arma::mat& a, const arma::mat& b);
+RcppExport SEXP _princax_cpp_plain_product(SEXP aSEXP, SEXP bSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::mat& >::type a(aSEXP);
+    Rcpp::traits::input_parameter< const arma::mat& >::type b(bSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_plain_product(a, b));
+    return rcpp_result_gen;
+END_RCPP
+}
 // integer64_to_double
 Rcpp::NumericVector integer64_to_double(const Rcpp::NumericVector& bits);
 RcppExport SEXP _princax_integer64_to_double(SEXP bitsSEXP) {
@@ -243,6 +254,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_covariance", (DL_FUNC) &_princax_cpp_covariance, 2},
     {"_princax_cpp_eigen_sym", (DL_FUNC) &_princax_cpp_eigen_sym, 3},
     {"_princax_cpp_product", (DL_FUNC) &_princax_cpp_product, 4},
+    {"_princax_cpp_plain_product", (DL_FUNC) &_princax_cpp_plain_product, 2},
     {"_princax_integer64_to_double", (DL_FUNC) &_princax_integer64_to_double, 1},
     {"_princax_cpp_cpu_paths", (DL_FUNC) &_princax_cpp_cpu_paths, 0},
     {"_princax_cpp_use_cpu_path", (DL_FUNC) &_princax_cpp_use_cpu_path, 1},

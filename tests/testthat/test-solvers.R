@@ -26,10 +26,17 @@ test_that("Krylov finds more copies of an eigenvalue than its block is wide", {
     x <- with_spectrum(700, 600, singular)
     for (data in list(x, t(x))) {
       fit <- pca(data, copies + 4, center = FALSE, solver = "krylov")
-      expect_equal(fit$solver, "krylov")
       expect_promises(fit, data / sqrt(nrow(data) - 1), singular / sqrt(nrow(data) - 1))
     }
   }
+})
+
+test_that("Krylov widens its block as often as the copies need", {
+  skip_if_not_installed("Matrix")
+  singular <- c(9, rep(5, 37), 4 / (1:8000))
+  fit <- pca(Matrix::Diagonal(x = singular), 41, center = FALSE)
+  expect_equal(fit$solver, "krylov")
+  expect_equal(fit$sdev * sqrt(length(singular) - 1), singular[1:41], tolerance = 1e-9)
 })
 
 test_that("Krylov sees a lone eigenvalue just above a sea of equal ones", {
