@@ -12,8 +12,6 @@ axes_figure <- function(fit, components = NULL, columns = NULL, data = NULL, env
   rows <- axes_rows(fit, data, columns, axes, center, env)
   feet <- shift(outer(rows$scores[, components[1L]], axes[components[1L], ]), center)
   tips <- shift(2 * fit$sdev[components] * axes[components, , drop = FALSE], center)
-  from_center <- list(x = tips[, 1L], y = tips[, 2L], x0 = center[1L], y0 = center[2L])
-  accent <- inks[["accent"]]
   layers <- list(
     drops = if (nrow(feet) <= 200L) {
       new_layer(
@@ -24,19 +22,18 @@ axes_figure <- function(fit, components = NULL, columns = NULL, data = NULL, env
     },
     main = point_layer(rows$cells[, 1L], rows$cells[, 2L]),
     projections = point_layer(feet[, 1L], feet[, 2L], col = inks[["second"]]),
-    arrows = do.call(new_layer, c("arrows", from_center, col = accent, lwd = 2)),
-    center = new_layer("points", x = center[1L], y = center[2L], col = accent, cex = 1.4),
-    labels = do.call(new_layer, c(
-      "labels", from_center,
-      list(label = component_titles(fit, components), col = accent, cex = 0.8)
-    ))
+    center = new_layer("points", x = center[1L], y = center[2L], col = inks[["alarm"]], cex = 1.4)
   )
+  arrows <- arrow_layers(tips, component_titles(fit, components), inks[["alarm"]], center, lwd = 2)
   titles <- plot_text(names[columns], 50L)
   # This aspect shows the axes at right angles where the columns were scaled.
   new_figure(
-    layers, titles[1L], titles[2L],
+    c(layers, arrows), titles[1L], titles[2L],
     asp = unname(scale[1L] / scale[2L]),
-    note = paste("orange: projections on", colnames(fit$rotation)[components[1L]])
+    note = paste(
+      if (is_rotated(fit)) "orange: rebuilt from" else "orange: projections on",
+      colnames(fit$rotation)[components[1L]]
+    )
   )
 }
 

@@ -12,14 +12,15 @@ draw_layer <- function(layer, figure) {
     bars = draw_bars(layer, figure$settings$border),
     arrows = draw_arrows(layer),
     segments = graphics::segments(data$x0, data$y0, data$x, data$y, col = layer$col),
-    rules = graphics::abline(h = data$y, v = data$x, col = layer$col, lty = layer$lty, lwd = layer$lwd)
+    rules = graphics::abline(
+      h = data$y, v = data$x, col = layer$col, lty = layer$lty, lwd = layer$lwd, xpd = FALSE
+    )
   )
 }
 
 # PostScript leaves out whatever is translucent, so there the colour is paled.
 faded <- function(col, opacity) {
-  size <- max(length(col), length(opacity))
-  col <- rep_len(col, size)
+  col <- rep_len(col, max(length(col), length(opacity)))
   if (!isFALSE(grDevices::dev.capabilities()$semiTransparency)) {
     return(with_opacity(col, opacity))
   }
@@ -29,8 +30,11 @@ faded <- function(col, opacity) {
 draw_points <- function(layer, bg) {
   data <- layer$data
   n <- nrow(data)
-  drawn <- list(rows = drawing_order(n), opacity = layer$opacity)
+  drawn <- list(rows = drawing_order(data), opacity = layer$opacity)
   if (n > 10000L) drawn <- thin_crowd(in_inches(data), drawn$rows, layer$opacity)
+  if (length(drawn$rows) == 0L) {
+    return(invisible())
+  }
   of_rows <- function(values) if (length(values) <= 1L) values else rep_len(values, n)[drawn$rows]
   graphics::points(
     data$x[drawn$rows], data$y[drawn$rows],
@@ -40,26 +44,25 @@ draw_points <- function(layer, bg) {
 }
 
 # Of the points in each square of 1/50 inch only one is drawn, darker the more
-# it stands for. A lone point is never lost, and rare groups go on top.
+# it stands for. A lone point is never lost, and nor is a rare group.
 thin_crowd <- function(data, rows, opacity, per_inch = 50) {
   panel <- graphics::par("pin")
   rows <- rows[(is_within(data$x, 0, panel[1L]) & is_within(data$y, 0, panel[2L]))[rows]]
   square <- floor(per_inch * data$x) + floor(per_inch * data$y) * ceiling(per_inch * panel[1L] + 1)
-  is_rare <- logical(nrow(data))
-  if (is.factor(data$key)) is_rare <- (tabulate(data$key) < nrow(data) / 100)[data$key]
-  rows <- rows[order(is_rare[rows])]
-  square <- ifelse(is_rare, -1 - square, square)[rows]
+  rare <- is_rare(data)
+  square <- (2 * square + rare)[rows]
   first <- match(square, square)
   counts <- tabulate(first, length(rows))
   kept <- counts > 0L
-  darkness <- if (any(kept)) log(counts[kept]) / log(max(counts, 2L))
-  list(rows = rows[kept], opacity = replace(opacity + (1 - opacity) * darkness, is_rare[rows[kept]], 1))
+  darkness <- log(counts[kept]) / log(max(counts, 2L))
+  darkness[rare[rows[kept]]] <- 1
+  list(rows = rows[kept], opacity = opacity + (1 - opacity) * darkness)
 }
 
 draw_lines <- function(layer) {
   data <- layer$data
   col <- rep_len(layer$col, nrow(data))
-  for (rows in split(seq_len(nrow(data)), if (is.null(data$key)) 1L else data$key, drop = TRUE)) {
+  for (rows in split(seq_len(nrow(data)), if (is.null(data$piece)) 1L else data$piece)) {
     ink <- faded(col[rows[1L]], layer$opacity)
     if (length(rows) > 1000L) {
       # Devices take far longer over one long jagged line than over its pieces.
@@ -112,7 +115,8 @@ user_x <- function(inches) graphics::grconvertX(inches / graphics::par("pin")[1L
 user_y <- function(inches) graphics::grconvertY(inches / graphics::par("pin")[2L], "npc", "user")
 
 draw_labels <- function(layers) {
-  scene <- lapply(label_scene(layers), function(layer) replace(layer, "data", list(in_inches(layer$data))))
+  scene <- label_scene(layers)
+  for (i in seq_along(scene)) scene[[i]]$data <- in_inches(scene[[i]]$data)
   if (length(scene) == 0L) {
     return(invisible())
   }
@@ -136,7 +140,10 @@ draw_labels <- function(layers) {
     user_x(placed$x + placed$w), user_y(placed$y + placed$h),
     col = faded("white", label_backing), border = NA
   )
-  graphics::text(user_x(placed$x), user_y(placed$y), placed$label, col = placed$col, cex = placed$cex)
+  graphics::text(
+    user_x(placed$x), user_y(placed$y), placed$label,
+    col = placed$col, cex = placed$cex, adj = c(0.5, 0.5)
+  )
 }
 
 # The legend stands in the right margin, where it covers no data, and shrinks

@@ -96,7 +96,7 @@ measure_panel <- function(figure) {
   shrink <- 1
   if (!is.null(names(figure$y_ticks))) {
     row_height <- max(size[2L] / line_inches() - 5, 2) / length(ticks)
-    shrink <- min(1, 0.4 * size[1L] / width, row_height / (0.85 * cex))
+    shrink <- min(1, 0.33 * size[1L] / width, row_height / (0.95 * cex))
   }
   is_upright <- graphics::par("las") %in% 1:2 || !is.null(names(figure$y_ticks))
   tick_lines <- if (is_upright) shrink * width / line_inches() else 1
@@ -107,15 +107,16 @@ measure_panel <- function(figure) {
 }
 
 tick_text <- function(ticks) {
-  format(ticks, trim = TRUE, digits = 12L, scientific = 3L)
+  text <- format(ticks, trim = TRUE, digits = 12L, scientific = 3L)
+  replace(text, text == "0e+00", "0")
 }
 
 draw_axes <- function(figure, sizes) {
   draw_axis <- function(side, at, labels = tick_text(at), ...) {
     graphics::axis(side, at, labels, lwd = 0, lwd.ticks = 1, col.ticks = inks[["text"]], ...)
   }
-  x_ticks <- if (is.null(figure$x_ticks)) graphics::axTicks(1L) else figure$x_ticks(sort(figure$xlim))
-  draw_axis(1L, x_ticks)
+  is_plain <- is.null(figure$x_ticks) || graphics::par("xlog")
+  draw_axis(1L, if (is_plain) graphics::axTicks(1L) else figure$x_ticks(sort(figure$xlim)))
   if (is.null(figure$y_ticks)) {
     draw_axis(2L, graphics::axTicks(2L))
   } else {
@@ -124,12 +125,23 @@ draw_axes <- function(figure, sizes) {
   }
 }
 
+fitting_size <- function(text, inches, cex) {
+  min(cex, inches / graphics::strwidth(text, "inches"))
+}
+
 draw_titles <- function(figure, sizes) {
-  graphics::title(xlab = figure$xlab, sub = figure$sub)
-  graphics::title(ylab = figure$ylab, line = sizes$ylab_line)
+  # A title is centred on the panel, and shrinks where it would leave the figure.
+  margins <- graphics::par("mai")
+  spans <- graphics::par("pin") + 1.9 * pmin(margins[c(2L, 1L)], margins[c(4L, 3L)])
+  title_size <- function(text, span) fitting_size(text, span, graphics::par("cex.lab"))
+  graphics::title(xlab = figure$xlab, sub = figure$sub, cex.lab = title_size(figure$xlab, spans[1L]))
+  graphics::title(
+    ylab = figure$ylab, line = sizes$ylab_line, cex.lab = title_size(figure$ylab, spans[2L])
+  )
   graphics::title(main = figure$main, line = if (is.null(figure$note)) 0.7 else 1.3)
   if (!is.null(figure$note)) {
-    cex <- min(0.75, graphics::par("pin")[1L] / graphics::strwidth(figure$note, "inches"))
+    room <- graphics::par("pin")[1L] + 0.8 * graphics::par("mai")[2L]
+    cex <- fitting_size(figure$note, room, 0.75)
     graphics::mtext(
       figure$note,
       line = 0.2, adj = 1, las = 0L, cex = cex * graphics::par("cex"), col = inks[["text"]]

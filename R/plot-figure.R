@@ -10,18 +10,20 @@
 new_figure <- function(layers, xlab, ylab, xlim = NULL, ylim = NULL, asp = NA, key = NULL,
                        x_ticks = NULL, y_ticks = NULL, note = NULL, rows = NULL) {
   layers <- Filter(function(layer) !is.null(layer) && nrow(layer$data) > 0L, layers)
+  if (!is.null(note)) {
+    note <- sub("^([a-z])(?=[a-z])", "\\U\\1", paste(note, collapse = "; "), perl = TRUE)
+  }
   list(
     layers = layers, xlab = xlab, ylab = ylab, asp = asp, key = key,
     xlim = if (is.null(xlim)) layer_range(layers, c("x", "x0")) else xlim,
     ylim = if (is.null(ylim)) layer_range(layers, c("y", "y0")) else ylim,
-    x_ticks = x_ticks, y_ticks = y_ticks, main = NULL, sub = NULL, rows = rows,
-    note = if (length(note) > 0L) sub("^(.)", "\\U\\1", paste(note, collapse = "; "), perl = TRUE)
+    x_ticks = x_ticks, y_ticks = y_ticks, main = NULL, sub = NULL, rows = rows, note = note
   )
 }
 
 # The kinds of layer, and their columns besides an optional `key`:
 #   points                  x, y
-#   line                    x, y; one line for each key
+#   line                    x, y; one line for each `piece`, if that is given
 #   bars, segments, arrows  from x0, y0 to x, y
 #   rules                   x or y, right across the panel
 #   labels                  label, for the spot x, y, on the side away from x0, y0
@@ -39,8 +41,8 @@ new_layer <- function(kind, ..., col = inks[["main"]], pch = 16L, cex = 1, lwd =
 }
 
 inks <- c(
-  main = "#0072B2", accent = "#C44400", second = "#E69F00", dark = "grey15", text = "grey30",
-  absent = "grey65", guide = "grey80"
+  main = "#0072B2", accent = "#C44400", second = "#E69F00", alarm = "#A3142D", dark = "grey15",
+  text = "grey30", absent = "grey65", guide = "grey80"
 )
 
 layer_range <- function(layers, columns) {
@@ -55,14 +57,32 @@ widen <- function(limits, share) {
   limits + c(-share, share) * diff(limits)
 }
 
+# Points beyond this many are a crowd, in which shapes cannot be told apart.
+crowd_size <- 3000L
+
 # Marks shrink and fade as they multiply, so that a crowd shows its density.
 point_layer <- function(x, y, key = NULL, col = inks[["main"]]) {
   crowding <- max(length(x) / 150, 1)
   new_layer(
     "points",
     x = x, y = y, key = key, col = col,
-    cex = max(0.9 * crowding^-0.2, 0.35), opacity = max(0.85 * crowding^-0.12, 0.4)
+    cex = max(0.9 * crowding^-0.2, 0.35), opacity = max(0.85 * crowding^-0.17, 0.25)
   )
+}
+
+label_layer <- function(xy, names, from = c(0, 0), ..., most = 22L) {
+  label <- plot_text(names, most)
+  new_layer("labels", x = xy[, 1L], y = xy[, 2L], x0 = from[1L], y0 = from[2L], label = label, ...)
+}
+
+# The arrows under `name`, and their labels.
+arrow_layers <- function(tips, names, col, from = c(0, 0), name = "arrows", lwd = 1.3) {
+  arrows <- new_layer(
+    "arrows",
+    x = tips[, 1L], y = tips[, 2L], x0 = from[1L], y0 = from[2L], col = col, lwd = lwd
+  )
+  labels <- label_layer(tips, names, from, col = col, cex = 0.8)
+  stats::setNames(list(arrows, labels), c(name, paste0(name, "_labels")))
 }
 
 guide_layer <- function(x = NULL, y = NULL) {
@@ -80,7 +100,8 @@ whole_ticks <- function(limits) {
 # "PC1 (72.8%)"
 component_titles <- function(fit, components) {
   percent <- 100 * variance_ratio(fit)[components]
-  shown <- ifelse(percent > 0 & percent < 0.05, "<0.1", sprintf("%.1f", percent))
+  shown <- ifelse(percent < 0.05, "<0.1", sprintf("%.1f", percent))
+  shown[percent < 100 - 1e-9 & percent >= 99.95] <- ">99.9"
   paste0(colnames(fit$rotation)[components], " (", shown, "%)")
 }
 
@@ -120,7 +141,7 @@ pick <- function(picked, names, argument, count = NULL) {
 
 pick_components <- function(fit, components, count = NULL) {
   held <- colnames(fit$rotation)
-  if (length(held) < min(count, 2L) && !is.null(count)) {
+  if (identical(count, 2L) && length(held) < 2L) {
     abort("This plot needs two components, and the fit holds one. Fit with `k = 2` or more.")
   }
   if (is.null(components)) components <- seq_len(min(length(held), 2L))

@@ -9,7 +9,8 @@ autoplot.princax_pca <- function(object, type = NULL, ...) { # nolint: object_na
   layers <- figure$layers
   data <- layers$main$data
   # The set-aside columns come along, for facets and for layers of the user's own.
-  if (!is.null(figure$rows)) data <- list2DF(c(data, figure$rows[setdiff(names(figure$rows), names(data))]))
+  rows <- figure$rows
+  if (!is.null(rows)) data <- cbind(data, rows[!names(rows) %in% c(names(data), "", NA)])
   marks <- lapply(seq_along(layers), function(i) {
     gg_layer(layers[[i]], figure$key, is_main = names(layers)[i] == "main")
   })
@@ -30,7 +31,7 @@ gg_layer <- function(layer, key, is_main) {
   ends <- c(x = "x0", y = "y0", xend = "x", yend = "y")
   geom <- switch(layer$kind,
     points = list(ggplot2::geom_point, c(x = "x", y = "y")),
-    line = list(ggplot2::geom_path, c(x = "x", y = "y")),
+    line = list(ggplot2::geom_path, c(x = "x", y = "y", group = if (!is.null(data$piece)) "piece")),
     bars = list(ggplot2::geom_rect, c(xmin = "x0", xmax = "x", ymin = "y0", ymax = "y")),
     rules = if (is_upright) {
       list(ggplot2::geom_vline, c(xintercept = "x"))
@@ -54,7 +55,7 @@ gg_layer <- function(layer, key, is_main) {
 }
 
 shuffle_rows <- function(data) {
-  if (nrow(data) > 1000L) list2DF(lapply(data, `[`, drawing_order(nrow(data)))) else data
+  if (nrow(data) > 1000L) data[drawing_order(data), ] else data
 }
 
 # Base graphics' sizes in ggplot2's units. Styles recycle, as they do there.
@@ -107,10 +108,14 @@ gg_frame <- function(figure) {
   x_breaks <- if (is.null(figure$x_ticks)) pretty else figure$x_ticks(sort(figure$xlim))
   y_ticks <- figure$y_ticks
   list(
-    ggplot2::scale_x_continuous(breaks = x_breaks, labels = tick_text, trans = gg_direction(figure$xlim)),
+    ggplot2::scale_x_continuous(
+      breaks = x_breaks, labels = tick_text, trans = gg_direction(figure$xlim),
+      guide = ggplot2::guide_axis(check.overlap = TRUE)
+    ),
     ggplot2::scale_y_continuous(
       breaks = if (is.null(y_ticks)) pretty else unname(y_ticks),
-      labels = if (is.null(y_ticks)) tick_text else names(y_ticks), trans = gg_direction(figure$ylim)
+      labels = if (is.null(y_ticks)) tick_text else names(y_ticks),
+      trans = gg_direction(figure$ylim)
     ),
     gg_coordinates(figure),
     ggplot2::labs(
@@ -118,6 +123,7 @@ gg_frame <- function(figure) {
       subtitle = figure$sub, caption = figure$note
     ),
     ggplot2::theme_classic(),
+    if (length(figure$key$labels) > 8L) ggplot2::theme(legend.key.height = grid::unit(0.7, "lines")),
     if (!figure$has_legend) ggplot2::theme(legend.position = "none")
   )
 }
@@ -152,7 +158,8 @@ gg_labels <- function(layers) {
   if (length(layers) == 0L) {
     return(NULL)
   }
-  spots <- do.call(rbind, lapply(unname(layers), function(layer) layer$data[c("x", "y", "x0", "y0")]))
+  ends <- c("x", "y", "x0", "y0")
+  spots <- do.call(rbind, lapply(unname(layers), function(layer) layer$data[ends]))
   draw_panel <- function(data, panel_params, coord) {
     spots <- coord$transform(data, panel_params)
     needed <- list(label_grob = label_grob, layers = layers, spots = spots)
@@ -181,7 +188,9 @@ label_grob <- function(layers, spots) {
     layers[[i]]$data[c("y", "y0")] <- panel[2L] * own[c("y", "yend")]
   }
   measure <- function(label, cex) {
-    list(width = cex * width(grid::stringWidth(label)), height = cex * height(grid::stringHeight(label)))
+    list(
+      width = cex * width(grid::stringWidth(label)), height = cex * height(grid::stringHeight(label))
+    )
   }
   placed <- place_labels(layers, panel, measure)
   if (nrow(placed) == 0L) {

@@ -14,13 +14,14 @@ group_key <- function(values, title = NULL) {
   count <- nlevels(values)
   list(
     title = title, values = values, labels = plot_text(levels(values)),
-    colours = rep_len(group_colours, count), shapes = rep_len(group_shapes, count)
+    colours = rep_len(group_colours, count),
+    shapes = rep_len(if (length(values) > crowd_size) 16L else group_shapes, count)
   )
 }
 
 # Groups that no legend could tell apart merge, and are grey like missing ones.
 label_key <- function(values, title) {
-  groups <- factor(values)
+  groups <- factor(values, exclude = c(NA, if (is.double(values)) NaN))
   sizes <- tabulate(groups, nlevels(groups))
   kept <- seq_along(sizes)
   if (length(kept) > most_groups) kept <- sort(order(-sizes)[seq_along(group_colours)])
@@ -32,7 +33,7 @@ label_key <- function(values, title) {
   key <- group_key(structure(codes, levels = levels, class = "factor"), title)
   key$rest <- length(kept) + seq_along(rest)
   key$colours[key$rest] <- inks[["absent"]]
-  key$shapes[key$rest] <- c(if (merged > 0L) 16L, if (anyNA(groups)) 4L)
+  key$shapes[key$rest] <- c(if (merged > 0L) 16L, if (anyNA(groups)) 1L)
   key
 }
 

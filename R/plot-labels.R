@@ -31,6 +31,10 @@ place_labels <- function(scene, panel, measure) {
     list2DF(c(layer$data, style, measure(layer$data$label, layer$cex[1L])))
   }))
   labels <- labels[is_within(labels$x, 0, panel[1L]) & is_within(labels$y, 0, panel[2L]), ]
+  # Text shrinks where it would otherwise fill the panel.
+  shrink <- sqrt(clamp(0.1 * prod(panel) / sum(labels$width * labels$height), 1))
+  sizes <- c("cex", "width", "height")
+  labels[sizes] <- lapply(labels[sizes], `*`, max(shrink, 0.75))
   marks <- do.call(rbind, lapply(scene[!is_text], marks_to_avoid))
   boxes <- matrix(NA_real_, nrow(labels), 4L, dimnames = list(NULL, c("x", "y", "w", "h")))
   for (i in seq_len(nrow(labels))) {
@@ -41,7 +45,8 @@ place_labels <- function(scene, panel, measure) {
   placed <- placed[!is.na(placed$x), ]
   placed$edge_x <- placed$x + clamp(placed$spot_x - placed$x, placed$w)
   placed$edge_y <- placed$y + clamp(placed$spot_y - placed$y, placed$h)
-  placed$has_leader <- (placed$edge_x - placed$spot_x)^2 + (placed$edge_y - placed$spot_y)^2 > 0.08^2
+  gaps <- sqrt((placed$edge_x - placed$spot_x)^2 + (placed$edge_y - placed$spot_y)^2)
+  placed$has_leader <- gaps > 0.08
   placed
 }
 
@@ -79,7 +84,8 @@ best_box <- function(label, taken, marks, panel) {
     y <- label$y + clamp(1.5 * sin(angle), 1) * h + gap * sin(angle)
     covered <- marks[, 3L] * overlaps(marks, x, y, w + 0.02, h + 0.02)
     clashes <- overlaps(taken, x, y, taken[, "w"] + w, taken[, "h"] + h)
-    is_free <- is_within(x, w, panel[1L] - w) & is_within(y, h, panel[2L] - h) & colSums(clashes) == 0
+    is_inside <- is_within(x, w, panel[1L] - w) & is_within(y, h, panel[2L] - h)
+    is_free <- is_inside & colSums(clashes) == 0
     cost <- replace(3 * gap + 0.04 * abs(turn) + colSums(covered), !is_free, Inf)
     i <- which.min(cost)
     if (cost[i] < best$cost) best <- list(cost = cost[i], box = c(x[i], y[i], w, h))
@@ -90,6 +96,7 @@ best_box <- function(label, taken, marks, panel) {
 # Whether each spot (rows) is within reach of each place (columns).
 overlaps <- function(spots, x, y, reach_x, reach_y) {
   n <- nrow(spots)
-  is_near <- abs(spots[, 1L] - rep(x, each = n)) < reach_x & abs(spots[, 2L] - rep(y, each = n)) < reach_y
+  is_near <- abs(spots[, 1L] - rep(x, each = n)) < reach_x &
+    abs(spots[, 2L] - rep(y, each = n)) < reach_y
   matrix(is_near, n, length(x))
 }

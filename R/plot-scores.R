@@ -14,8 +14,8 @@ scores_figure <- function(fit, components = NULL, colour = NULL, ellipse = FALSE
     layers <- c(list(guide_layer(y = 0)), layers)
     return(new_figure(layers, "Row", titles, key = key, x_ticks = whole_ticks, rows = fit$aside))
   }
-  ellipses <- ellipse_layer(scores, key, fit$weights, level)
-  layers <- c(origin_layers(), list(ellipses = ellipses), cloud_layers(scores, key, names))
+  ellipses <- ellipse_layers(scores, key, fit$weights, level)
+  layers <- c(origin_layers(), cloud_layers(scores, key, names), ellipses)
   new_figure(
     layers, titles[1L], titles[2L],
     asp = 1, key = key, note = ellipse_note(ellipses, level), rows = fit$aside
@@ -32,20 +32,21 @@ biplot_figure <- function(fit, components = NULL, colour = NULL, ellipse = NULL,
   }
   if (scale > 0) check_whitenable(fit, max(components))
   spread <- fit$sdev[components]^scale
-  scores <- plotted_scores(fit)[, components]
-  scores <- scores / rep(spread, each = nrow(scores))
+  scores <- scale_columns(plotted_scores(fit)[, components], 1 / spread)
   key <- row_key(fit, colour, col, data)
   level <- ellipse_level(if (is.null(ellipse)) has_few_groups(key) else ellipse)
-  ellipses <- ellipse_layer(scores, key, fit$weights, level)
+  ellipses <- ellipse_layers(scores, key, fit$weights, level)
 
   shown <- strongest(plane_strength(fit, components), top)
-  tips <- fit$rotation[shown, components, drop = FALSE] * rep(spread, each = length(shown))
+  tips <- scale_columns(fit$rotation[shown, components, drop = FALSE], spread)
   tips <- tips / max(abs(tips)) * (0.9 * max(abs(scores)))
-  arrows <- arrow_layers(tips, variable_names(fit)[shown], is.null(key))
+  # Among coloured groups the arrows are dark, so as not to look like a group.
+  ink <- inks[[if (is.null(key)) "accent" else "dark"]]
+  arrows <- arrow_layers(tips, variable_names(fit)[shown], ink)
   cloud <- cloud_layers(scores, key, row_labels(fit, labels, data))
   titles <- paste0(component_titles(fit, components), if (scale > 0) ", rescaled")
   figure <- new_figure(
-    c(origin_layers(), list(ellipses = ellipses), cloud["main"], arrows, cloud["labels"]),
+    c(origin_layers(), cloud["main"], ellipses, arrows, cloud["labels"]),
     titles[1L], titles[2L],
     asp = 1, key = key, rows = fit$aside,
     note = c(ellipse_note(ellipses, level), strongest_note(shown, fit))
@@ -72,9 +73,8 @@ cloud_layers <- function(xy, key, names, most_labels = 150L) {
     named <- which(!is_blank(names))
     distance <- Mod(complex(real = xy[named, 1L], imaginary = xy[named, 2L]))
     named <- named[utils::head(order(-distance), most_labels)]
-    layers$labels <- new_layer(
-      "labels",
-      x = xy[named, 1L], y = xy[named, 2L], x0 = 0, y0 = 0, label = plot_text(names[named]),
+    layers$labels <- label_layer(
+      xy[named, , drop = FALSE], names[named],
       col = inks[["text"]], cex = 0.65
     )
   }
@@ -82,13 +82,12 @@ cloud_layers <- function(xy, key, names, most_labels = 150L) {
 }
 
 row_labels <- function(fit, labels, data) {
-  names <- rownames(fit$x)
-  if (is.null(labels)) labels <- nrow(fit$x) <= 50L && anyNA(strtoi(names, 10L))
+  # Row names that are only numbers say too little to be worth the ink.
+  if (is.null(labels)) labels <- nrow(fit$x) <= 50L && anyNA(strtoi(rownames(fit$x), 10L))
   if (!is_flag(labels)) {
     return(as.character(row_values(fit, labels, data, "labels")))
   }
-  if (labels && is.null(names)) names <- as.character(kept_rows(fit))
-  if (labels) names
+  if (labels) as.character(row_ids(fit$x, fit$omitted))
 }
 
 has_few_groups <- function(key) {
@@ -108,7 +107,7 @@ ellipse_note <- function(ellipses, level) {
 }
 
 # One ellipse for each group of three rows or more, or one for all rows.
-ellipse_layer <- function(xy, key, weights, level) {
+ellipse_layers <- function(xy, key, weights, level) {
   if (is.null(level)) {
     return(NULL)
   }
@@ -120,14 +119,17 @@ ellipse_layer <- function(xy, key, weights, level) {
   if (length(drawn) == 0L) {
     return(NULL)
   }
-  outlines <- lapply(members[drawn], function(rows) ellipse_outline(xy[rows, ], weights[rows], level))
+  outlines <- lapply(members[drawn], function(rows) {
+    ellipse_outline(xy[rows, ], weights[rows], level)
+  })
   outline <- do.call(rbind, outlines)
-  groups <- rep(names(members)[drawn], each = nrow(outlines[[1L]]))
-  new_layer(
-    "line",
-    x = outline[, 1L], y = outline[, 2L], col = inks[["text"]], lwd = 1.2,
-    key = if (is_grouped) factor(groups, levels(key$values))
-  )
+  piece <- rep(drawn, each = nrow(outlines[[1L]]))
+  line <- function(...) {
+    new_layer("line", x = outline[, 1L], y = outline[, 2L], piece = piece, col = inks[["dark"]], ...)
+  }
+  groups <- if (is_grouped) structure(piece, levels = levels(key$values), class = "factor")
+  # A dark edge keeps an ellipse visible on a crowd of its own colour.
+  list(if (is_grouped && nrow(xy) > crowd_size) line(lwd = 3), ellipses = line(key = groups, lwd = 1.2))
 }
 
 # The contour that holds `level` of the normal distribution with these rows'

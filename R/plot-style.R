@@ -60,7 +60,8 @@ check_plot_arguments <- function(arguments, own, graphical) {
   if (length(unknown) > 0L) {
     abort(
       "This plot has no argument ", enumerate(unknown), ". Besides graphical ones such as ",
-      "`main`, it takes ", enumerate(setdiff(own, graphical), most = 10L), "."
+      "`main`, it takes ", enumerate(setdiff(own, graphical), most = 10L), ". ",
+      "Is `type` right?"
     )
   }
   for (name in intersect(names(arguments), names(plot_argument_rules))) {
@@ -73,13 +74,17 @@ check_plot_arguments <- function(arguments, own, graphical) {
 
 plot_argument_rules <- local({
   rule <- function(wanted, holds) list(wanted = wanted, holds = holds)
-  limits <- rule("two finite numbers", function(x) is.numeric(x) && identical(is.finite(unname(x)), c(TRUE, TRUE)))
-  size <- rule("positive", function(x) is.numeric(x) && length(x) > 0L && isTRUE(all(x > 0)))
+  are_numbers <- function(x) is.numeric(x) && length(x) > 0L && all(is.finite(x))
+  limits <- rule("two finite numbers", function(x) are_numbers(x) && length(x) == 2L)
+  size <- rule("positive", function(x) are_numbers(x) && all(x > 0))
   flag <- rule("TRUE or FALSE", function(x) is_flag(x))
   list(
-    xlim = limits, ylim = limits, cex = size, lwd = size, legend = flag, axes = flag,
+    xlim = limits, ylim = limits, cex = size, lwd = size,
+    legend = flag, axes = flag, ann = flag, frame.plot = flag,
+    asp = rule("a positive number or NA", function(x) identical(x, NA) || (is_number(x) && x > 0)),
+    log = rule('"x", "y", "xy" or ""', function(x) is_string(x) && grepl("^[xy]{0,2}$", x)),
     col = rule("colours", function(x) length(x) > 0L && are_colours(x)),
-    opacity = rule("a number above 0 and at most 1", function(x) is_number(x) && x > 0 && x <= 1),
+    opacity = rule("a number from 0 to 1", function(x) is_number(x) && x >= 0 && x <= 1),
     data = rule("a data frame or a matrix", function(x) length(dim(x)) == 2L)
   )
 })
@@ -88,15 +93,22 @@ plot_argument_rules <- local({
 style_marks <- function(figure, style) {
   if (is.factor(style$pch)) style$pch <- as.integer(style$pch)
   if (is.numeric(style$col)) style$col <- with_opacity(style$col, 1)
-  if (!is.null(figure$key)) {
-    figure$key <- style_key(figure$key, style$col, style$pch)
+  key <- figure$key
+  if (!is.null(key)) {
+    figure$key <- style_key(key, style$col, style$pch)
     style$col <- NULL
-    if (length(style$pch) %in% c(1L, length(figure$key$shapes)) && !is_ramp(figure$key)) style$pch <- NULL
+    if (!is_ramp(key) && length(style$pch) %in% c(1L, length(key$shapes))) style$pch <- NULL
   }
   figure$layers$main$has_own_shapes <- !is.null(style$pch)
-  for (name in intersect(c("main", "main_dots", "main_labels"), names(figure$layers))) {
-    figure$layers[[name]][names(style)] <- style
+  restyle <- function(layers, names, style) {
+    for (name in intersect(names, names(layers))) layers[[name]][names(style)] <- style
+    layers
   }
+  # As in stats::biplot(), the second of two values is for the arrows.
+  pairs <- if (!is.null(figure$layers[["arrows"]])) names(style)[lengths(style) == 2L]
+  layers <- restyle(figure$layers, c("arrows", "arrows_labels"), lapply(style[pairs], `[`, 2L))
+  style[pairs] <- lapply(style[pairs], `[`, 1L)
+  figure$layers <- restyle(layers, c("main", "main_dots", "main_labels"), style)
   figure
 }
 
@@ -120,7 +132,13 @@ with_opacity <- function(col, opacity) {
   grDevices::rgb(parts[1L, ], parts[2L, ], parts[3L, ], parts[4L, ] * opacity, maxColorValue = 255)
 }
 
-# A fixed shuffle, so that no group of a sorted table hides the others.
-drawing_order <- function(n) {
-  order((seq_len(n) * 0.6180339887498949) %% 1)
+# A fixed shuffle, so that no group of a sorted table hides the others. Rare
+# groups go on top.
+drawing_order <- function(data) {
+  order(is_rare(data) + (seq_len(nrow(data)) * 0.6180339887498949) %% 1)
+}
+
+is_rare <- function(data) {
+  n <- nrow(data)
+  if (is.factor(data$key)) (tabulate(data$key) < n / 100)[data$key] else logical(n)
 }

@@ -6,7 +6,8 @@ loadings_figure <- function(fit, components = NULL, top = NULL) {
   components <- pick_components(fit, components)
   loadings <- fit$rotation[, components, drop = FALSE]
   # Unnamed columns, such as pixels or wavelengths, mean most in their order.
-  if (is.null(top)) top <- if (is.null(rownames(loadings)) && nrow(loadings) > most_bars) Inf else 20L
+  is_signal <- is.null(rownames(loadings)) && nrow(loadings) > most_bars
+  if (is.null(top)) top <- if (is_signal) Inf else 20L
   # Each component gets its share of the bars, however weak the component is.
   places <- apply(-abs(loadings), 2L, rank, ties.method = "first", simplify = FALSE)
   shown <- sort(strongest(-do.call(pmin, unname(places)), top))
@@ -16,14 +17,20 @@ loadings_figure <- function(fit, components = NULL, top = NULL) {
   key$shapes[] <- 15L
   note <- strongest_note(shown, fit)
   if (length(shown) > most_bars) {
-    profile <- new_layer("line", x = shown, y = c(loadings), key = key$values, opacity = 0.8)
+    profile <- new_layer(
+      "line",
+      x = shown, y = c(loadings), key = key$values, piece = key$values, opacity = 0.8
+    )
     layers <- list(guide_layer(y = 0), main = profile)
     return(new_figure(layers, "Column", "Loading", key = key, x_ticks = whole_ticks, note = note))
   }
   rows <- stats::setNames(rev(seq_along(shown)), plot_text(variable_names(fit)[shown]))
   thickness <- 0.8 / length(components)
   upper <- rows + 0.4 - thickness * (c(col(loadings)) - 1)
-  bars <- new_layer("bars", x0 = 0, x = c(loadings), y0 = upper - thickness, y = upper, key = key$values)
+  bars <- new_layer(
+    "bars",
+    x0 = 0, x = c(loadings), y0 = upper - thickness, y = upper, key = key$values
+  )
   new_figure(
     list(main = bars, new_layer("rules", x = 0, col = inks[["text"]])), "Loading", "",
     key = key, y_ticks = rows, note = note
@@ -32,18 +39,20 @@ loadings_figure <- function(fit, components = NULL, top = NULL) {
 
 circle_figure <- function(fit, components = NULL, top = 15L) {
   components <- pick_components(fit, components, count = 2L)
-  correlations <- variable_correlations(fit, components)
-  correlations[is.na(correlations)] <- 0
+  correlations <- matrix(variables(fit, k = max(components))$correlation, nrow(fit$rotation))
+  correlations <- correlations[, components, drop = FALSE]
+  names <- variable_names(fit)
   shown <- strongest(rowSums(correlations^2), top)
+  others <- correlations[-shown, , drop = FALSE]
   circle <- unit_circle()
   titles <- paste("Correlation with", component_titles(fit, components))
   layers <- c(
     origin_layers(),
     list(
       circle = new_layer("line", x = circle[, 1L], y = circle[, 2L], col = inks[["absent"]]),
-      others = point_layer(correlations[-shown, 1L], correlations[-shown, 2L], col = inks[["absent"]])
+      others = point_layer(others[, 1L], others[, 2L], col = inks[["absent"]])
     ),
-    arrow_layers(correlations[shown, , drop = FALSE], variable_names(fit)[shown], TRUE, "main")
+    arrow_layers(correlations[shown, , drop = FALSE], names[shown], inks[["accent"]], name = "main")
   )
   new_figure(
     layers, titles[1L], titles[2L],
@@ -52,12 +61,7 @@ circle_figure <- function(fit, components = NULL, top = 15L) {
   )
 }
 
-variable_correlations <- function(fit, components) {
-  axes <- fit$rotation[, components, drop = FALSE]
-  axes * rep(fit$sdev[components], each = nrow(axes)) / standardised_sdev(fit)
-}
-
-# Each variable's variance in these components, in units of the largest's.
+# Each variable's variance in these components, as a share of the total.
 plane_strength <- function(fit, components) {
   sdev <- fit$sdev[components] / fit$total_sdev
   drop(fit$rotation[, components, drop = FALSE]^2 %*% sdev^2)
@@ -73,15 +77,4 @@ strongest_note <- function(shown, fit) {
   if (length(shown) < d) {
     paste("strongest", format_count(length(shown)), "of", format_count(d), "variables")
   }
-}
-
-# Among coloured groups the arrows are dark, so as not to look like a group.
-arrow_layers <- function(tips, names, is_coloured, name = "arrows") {
-  col <- inks[[if (is_coloured) "accent" else "dark"]]
-  shafts <- list(x = tips[, 1L], y = tips[, 2L], x0 = 0, y0 = 0, col = col)
-  layers <- list(
-    do.call(new_layer, c("arrows", shafts, lwd = 1.3)),
-    do.call(new_layer, c("labels", shafts, list(label = plot_text(names), cex = 0.8)))
-  )
-  stats::setNames(layers, c(name, paste0(name, "_labels")))
 }

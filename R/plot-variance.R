@@ -28,7 +28,7 @@ cumulative_figure <- function(fit, components = seq_along(fit$sdev), k = NULL) {
   shown <- sort(pick_components(fit, components))
   layers <- curve_layers(shown, 100 * cumsum(variance_ratio(fit))[shown], inks[["main"]])
   layers <- c(list(guide_layer(y = 100)), layers)
-  variance_figure(fit, shown, marked_k(fit, k), "Cumulative variance explained (%)", layers)
+  variance_figure(fit, shown, marked_k(fit, k), "Cumulative variance (%)", layers)
 }
 
 curve_layers <- function(x, y, col, name = "main") {
@@ -49,7 +49,7 @@ variance_figure <- function(fit, shown, k, ylab, layers, note = NULL) {
     xlab = paste0(
       "Component", if (length(shown) < held) paste0(" (", length(shown), " of ", held, " shown)")
     ),
-    ylab = ylab, xlim = range(shown) + c(-0.5, 0.5),
+    ylab = ylab, xlim = range(shown) + c(-1, 1) * if (length(shown) == 1L) 0.99 else 0.5,
     ylim = c(0, max(layer_range(layers, "y"))), x_ticks = whole_ticks, note = note
   )
 }

@@ -5,16 +5,25 @@
 #' accept the main arguments of their methods for [stats::prcomp()].
 #'
 #' @section Types:
-#' | `type` | Shows | Its arguments |
-#' |---|---|---|
-#' | `"scree"` | Each component's share of the total variance, and the cumulative share | `components` (the first 20), `k` |
-#' | `"cumulative"` | The cumulative share alone | `components` (all), `k` |
-#' | `"scores"` | The rows on two components at equal scale, or one component by row | `components`, `colour`, `ellipse`, `labels`, `data` |
-#' | `"loadings"` | Bars for the largest loadings; a line along the columns for more than 60 | `components`, `top` (20; all if over 60 columns have no names) |
-#' | `"biplot"` | The scores, with arrows for the variables that vary most in their plane | Those of `"scores"`, `top` (10), `scale` |
-#' | `"circle"` | The variables' correlations with two components | `components`, `top` (15) |
-#' | `"axes"` | Two columns of the data, their centre, the axes as arrows two standard deviations long, and the projections on the first | `components`, `columns`, `data` |
-#' | `"outliers"` | Each row's Q against its T2, with the limits of [outliers()] | `k`, `alpha`, `newdata`, `labels` |
+#' * `"scree"`: each component's share of the total variance as a bar, and the
+#'   cumulative share as a line. Takes `components` (the first 20) and `k`.
+#' * `"cumulative"`: that line alone. Takes `components` (all) and `k`.
+#' * `"scores"`: the rows on two components at equal scale, or one component
+#'   against the row number. Takes `components`, `colour`, `ellipse`, `labels`
+#'   and `data`.
+#' * `"loadings"`: bars for the largest loadings, or for more than 60 a line
+#'   along the columns. Takes `components` and `top` (20, or all of more than 60
+#'   unnamed columns).
+#' * `"biplot"`: the scores, with arrows for the variables that vary most in
+#'   their plane. Takes the arguments of `"scores"`, `top` (10) and `scale`.
+#' * `"circle"`: the variables' correlations with two components, as arrows for
+#'   the `top` (15) and dots for the others. Takes `components` too.
+#' * `"axes"`: two columns of the data with their centre, the principal axes as
+#'   arrows two standard deviations long, and the projections on the first.
+#'   Takes `components`, `columns` and `data`.
+#' * `"outliers"`: each row's \eqn{Q} against its \eqn{T^2}{T2}, with their
+#'   limits and the ten worst outliers named. Takes `k`, `alpha`, `newdata` and
+#'   `data` as [outliers()] does, and `labels = FALSE`.
 #'
 #' @section Arguments of the types:
 #' \describe{
@@ -48,7 +57,8 @@
 #' `main`, `sub`, `xlab`, `ylab`, `xlim`, `ylim` and `asp` set the frame, and
 #' `legend = FALSE` drops the legend. `col`, `pch`, `cex`, `lwd`, `lty` and
 #' `opacity` style the main marks; where there are groups, `col` and `pch` may
-#' have one value for each. `plot()` also takes `log`, `axes`, `ann`,
+#' have one value for each. Otherwise the second of two values is for a biplot's
+#' arrows. `plot()` also takes `log`, `axes`, `ann`,
 #' `frame.plot`, `bg`, `border`, and the text and axis settings of
 #' [graphics::par()], such as `cex.axis`, `family`, `las` and `mar`.
 #'

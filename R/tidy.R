@@ -41,8 +41,8 @@ tidy.princax_pca <- function(x, matrix = "u", ...) { # nolint: object_name_linte
   check_no_dots(...)
   check_choice(matrix, names(tidy_matrices), "matrix")
   switch(tidy_matrices[[matrix]],
-    scores = long_tibble(fit_scores(x), "row", kept_rows(x)),
-    loadings = long_tibble(x$rotation, "column", seq_len(nrow(x$rotation))),
+    scores = long_tibble(fit_scores(x), "row", x$omitted),
+    loadings = long_tibble(x$rotation, "column"),
     eigenvalues = {
       explained <- explained_variance(x)
       as_tibble_columns(list(
@@ -63,7 +63,7 @@ augment.princax_pca <- function(x, data = NULL, newdata = NULL, ...) { # nolint:
   }
   scores <- fit_scores(x)
   if (is.null(data)) {
-    return(with_scores(x$aside, scores, row_names = c(rownames(scores), kept_rows(x))[seq_len(nrow(scores))]))
+    return(with_scores(x$aside, scores, row_ids(scores, x$omitted)))
   }
   given <- nrow(scores) + length(x$omitted)
   if (length(dim(data)) != 2L || !nrow(data) %in% c(nrow(scores), given)) {
@@ -72,7 +72,9 @@ augment.princax_pca <- function(x, data = NULL, newdata = NULL, ...) { # nolint:
       "Give other rows as `newdata`."
     )
   }
-  if (nrow(data) > nrow(scores)) scores <- scores[match(seq_len(given), kept_rows(x)), , drop = FALSE]
+  if (nrow(data) > nrow(scores)) {
+    scores <- scores[match(seq_len(given), kept_rows(x)), , drop = FALSE]
+  }
   with_scores(data, scores)
 }
 
@@ -94,12 +96,13 @@ as_tibble_columns <- function(columns) {
   )
 }
 
-long_tibble <- function(values, id_name, positions) {
-  ids <- if (is.null(rownames(values))) positions else rownames(values)
+long_tibble <- function(values, id_name, omitted = NULL) {
+  ids <- row_ids(values, omitted)
   k <- ncol(values)
   cells <- t(values)
   attributes(cells) <- NULL
-  columns <- list(rep.int(ids, rep.int(k, length(ids))), rep.int(as.double(seq_len(k)), length(ids)), cells)
+  n <- length(ids)
+  columns <- list(rep.int(ids, rep.int(k, n)), rep.int(as.double(seq_len(k)), n), cells)
   as_tibble_columns(stats::setNames(columns, c(id_name, "PC", "value")))
 }
 

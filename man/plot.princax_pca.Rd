@@ -41,16 +41,27 @@ arguments and gives the same figure as a ggplot. \code{biplot()} and \code{scree
 accept the main arguments of their methods for \code{\link[stats:prcomp]{stats::prcomp()}}.
 }
 \section{Types}{
-\tabular{lll}{
-   \code{type} \tab Shows \tab Its arguments \cr
-   \code{"scree"} \tab Each component's share of the total variance, and the cumulative share \tab \code{components} (the first 20), \code{k} \cr
-   \code{"cumulative"} \tab The cumulative share alone \tab \code{components} (all), \code{k} \cr
-   \code{"scores"} \tab The rows on two components at equal scale, or one component by row \tab \code{components}, \code{colour}, \code{ellipse}, \code{labels}, \code{data} \cr
-   \code{"loadings"} \tab Bars for the largest loadings; a line along the columns for more than 60 \tab \code{components}, \code{top} (20; all if over 60 columns have no names) \cr
-   \code{"biplot"} \tab The scores, with arrows for the variables that vary most in their plane \tab Those of \code{"scores"}, \code{top} (10), \code{scale} \cr
-   \code{"circle"} \tab The variables' correlations with two components \tab \code{components}, \code{top} (15) \cr
-   \code{"axes"} \tab Two columns of the data, their centre, the axes as arrows two standard deviations long, and the projections on the first \tab \code{components}, \code{columns}, \code{data} \cr
-   \code{"outliers"} \tab Each row's Q against its T2, with the limits of \code{\link[=outliers]{outliers()}} \tab \code{k}, \code{alpha}, \code{newdata}, \code{labels} \cr
+
+\itemize{
+\item \code{"scree"}: each component's share of the total variance as a bar, and the
+cumulative share as a line. Takes \code{components} (the first 20) and \code{k}.
+\item \code{"cumulative"}: that line alone. Takes \code{components} (all) and \code{k}.
+\item \code{"scores"}: the rows on two components at equal scale, or one component
+against the row number. Takes \code{components}, \code{colour}, \code{ellipse}, \code{labels}
+and \code{data}.
+\item \code{"loadings"}: bars for the largest loadings, or for more than 60 a line
+along the columns. Takes \code{components} and \code{top} (20, or all of more than 60
+unnamed columns).
+\item \code{"biplot"}: the scores, with arrows for the variables that vary most in
+their plane. Takes the arguments of \code{"scores"}, \code{top} (10) and \code{scale}.
+\item \code{"circle"}: the variables' correlations with two components, as arrows for
+the \code{top} (15) and dots for the others. Takes \code{components} too.
+\item \code{"axes"}: two columns of the data with their centre, the principal axes as
+arrows two standard deviations long, and the projections on the first.
+Takes \code{components}, \code{columns} and \code{data}.
+\item \code{"outliers"}: each row's \eqn{Q} against its \eqn{T^2}{T2}, with their
+limits and the ten worst outliers named. Takes \code{k}, \code{alpha}, \code{newdata} and
+\code{data} as \code{\link[=outliers]{outliers()}} does, and \code{labels = FALSE}.
 }
 }
 
@@ -89,7 +100,8 @@ unless the fit holds every component and its scores.}
 \code{main}, \code{sub}, \code{xlab}, \code{ylab}, \code{xlim}, \code{ylim} and \code{asp} set the frame, and
 \code{legend = FALSE} drops the legend. \code{col}, \code{pch}, \code{cex}, \code{lwd}, \code{lty} and
 \code{opacity} style the main marks; where there are groups, \code{col} and \code{pch} may
-have one value for each. \code{plot()} also takes \code{log}, \code{axes}, \code{ann},
+have one value for each. Otherwise the second of two values is for a biplot's
+arrows. \code{plot()} also takes \code{log}, \code{axes}, \code{ann},
 \code{frame.plot}, \code{bg}, \code{border}, and the text and axis settings of
 \code{\link[graphics:par]{graphics::par()}}, such as \code{cex.axis}, \code{family}, \code{las} and \code{mar}.
 
