@@ -62,6 +62,7 @@ open_panel <- function(figure, keeps_margins) {
   needed <- c(margins[2L] + margins[4L], margins[1L] + margins[3L])
   graphics::par(mar = margins * min(1, 0.85 * room / needed), new = TRUE)
   graphics::plot.new()
+  graphics::par(new = FALSE)
   set_window(figure)
   sizes
 }

@@ -35,7 +35,7 @@ make_figure <- function(fit, maker, arguments, env, passed = character()) {
 
 # `color` is `colour`, and so is a `col` that holds groups and not colours.
 resolve_colour <- function(arguments, fit, takes_colour) {
-  names(arguments)[names(arguments) == "color"] <- "colour"
+  names(arguments) <- sub("^color$", "colour", methods::allNames(arguments))
   col <- arguments[["col"]]
   is_column <- is_string(col) && col %in% c(names(fit$aside), colnames(arguments[["data"]]))
   is_grouping <- is_column || is.factor(col) || (length(col) > 1L && !are_colours(col))
@@ -53,7 +53,7 @@ are_colours <- function(col) {
 }
 
 check_plot_arguments <- function(arguments, own, graphical) {
-  if (length(arguments) > 0L && (is.null(names(arguments)) || any(names(arguments) == ""))) {
+  if (any(is_blank(names(arguments)))) {
     abort("There is an unnamed argument too many. Name it or remove it.")
   }
   unknown <- setdiff(names(arguments), c(own, graphical))
