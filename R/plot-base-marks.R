@@ -20,6 +20,9 @@ draw_layer <- function(layer, figure) {
 
 # PostScript leaves out whatever is translucent, so there the colour is paled.
 faded <- function(col, opacity) {
+  if (all(opacity == 1)) {
+    return(col)
+  }
   col <- rep_len(col, max(length(col), length(opacity)))
   if (!isFALSE(grDevices::dev.capabilities()$semiTransparency)) {
     return(with_opacity(col, opacity))

@@ -110,8 +110,7 @@ with_scores <- function(data, scores, row_names = NULL) {
   if (!is.null(data) && !is.data.frame(data)) data <- as.data.frame(as.matrix(data))
   if (is.null(row_names)) row_names <- rownames(data)
   names <- paste0(".fitted", colnames(scores))
-  dimnames(scores) <- NULL
-  fitted <- lapply(stats::setNames(seq_along(names), names), function(j) scores[, j])
+  fitted <- lapply(stats::setNames(seq_along(names), names), function(j) unname(scores[, j]))
   given <- .subset(data, !names(data) %in% c(".rownames", names))
   as_tibble_columns(c(list(.rownames = as.character(row_names)), given, fitted))
 }
