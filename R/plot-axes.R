@@ -27,9 +27,10 @@ axes_figure <- function(fit, components = NULL, columns = NULL, data = NULL, env
   arrows <- arrow_layers(tips, component_titles(fit, components), inks[["alarm"]], center, lwd = 2)
   titles <- plot_text(names[columns], 50L)
   # This aspect shows the axes at right angles where the columns were scaled.
+  asp <- unname(scale[1L] / scale[2L])
   new_figure(
     c(layers, arrows), titles[1L], titles[2L],
-    asp = unname(scale[1L] / scale[2L]),
+    asp = if (is.finite(log(asp))) asp else NA,
     note = paste(
       if (is_rotated(fit)) "orange: rebuilt from" else "orange: projections on",
       colnames(fit$rotation)[components[1L]]

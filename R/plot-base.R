@@ -135,10 +135,11 @@ draw_titles <- function(figure, sizes) {
   margins <- graphics::par("mai")
   spans <- graphics::par("pin") + 1.9 * pmin(margins[c(2L, 1L)], margins[c(4L, 3L)])
   title_size <- function(text, span) fitting_size(text, span, graphics::par("cex.lab"))
-  graphics::title(xlab = figure$xlab, sub = figure$sub, cex.lab = title_size(figure$xlab, spans[1L]))
+  graphics::title(xlab = figure$xlab, cex.lab = title_size(figure$xlab, spans[1L]))
   graphics::title(
     ylab = figure$ylab, line = sizes$ylab_line, cex.lab = title_size(figure$ylab, spans[2L])
   )
+  graphics::title(sub = figure$sub)
   graphics::title(main = figure$main, line = if (is.null(figure$note)) 0.7 else 1.3)
   if (!is.null(figure$note)) {
     room <- graphics::par("pin")[1L] + 0.8 * graphics::par("mai")[2L]

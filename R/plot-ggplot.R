@@ -87,10 +87,9 @@ gg_key <- function(figure) {
     return(list(ramp, titles))
   }
   manual <- function(aesthetic, values) {
-    levels <- levels(key$values)
     ggplot2::scale_discrete_manual(
       aesthetic,
-      values = stats::setNames(values, levels), breaks = levels, labels = key$labels
+      values = unname(values), limits = levels(key$values), labels = key$labels
     )
   }
   main <- figure$layers$main
@@ -107,6 +106,7 @@ gg_key <- function(figure) {
 gg_frame <- function(figure) {
   x_breaks <- if (is.null(figure$x_ticks)) pretty else figure$x_ticks(sort(figure$xlim))
   y_ticks <- figure$y_ticks
+  has_long_legend <- length(figure$key$labels) > 8L
   list(
     ggplot2::scale_x_continuous(
       breaks = x_breaks, labels = tick_text, trans = gg_direction(figure$xlim),
@@ -123,7 +123,7 @@ gg_frame <- function(figure) {
       subtitle = figure$sub, caption = figure$note
     ),
     ggplot2::theme_classic(),
-    if (length(figure$key$labels) > 8L) ggplot2::theme(legend.key.height = grid::unit(0.7, "lines")),
+    if (has_long_legend) ggplot2::theme(legend.key.height = grid::unit(0.7, "lines")),
     if (!figure$has_legend) ggplot2::theme(legend.position = "none")
   )
 }
@@ -189,7 +189,8 @@ label_grob <- function(layers, spots) {
   }
   measure <- function(label, cex) {
     list(
-      width = cex * width(grid::stringWidth(label)), height = cex * height(grid::stringHeight(label))
+      width = cex * width(grid::stringWidth(label)),
+      height = cex * height(grid::stringHeight(label))
     )
   }
   placed <- place_labels(layers, panel, measure)

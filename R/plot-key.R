@@ -12,10 +12,11 @@ most_groups <- 20L
 
 group_key <- function(values, title = NULL) {
   count <- nlevels(values)
+  is_plain <- length(values) > crowd_size && count <= length(group_colours)
   list(
     title = title, values = values, labels = plot_text(levels(values)),
     colours = rep_len(group_colours, count),
-    shapes = rep_len(if (length(values) > crowd_size) 16L else group_shapes, count)
+    shapes = rep_len(if (is_plain) 16L else group_shapes, count)
   )
 }
 

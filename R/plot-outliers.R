@@ -24,14 +24,14 @@ outliers_figure <- function(fit, k = NULL, alpha = 0.05, newdata = NULL, labels 
       col = inks[["text"]], cex = 0.7
     )
   )
-  t2_title <- quote("Hotelling's" ~ T^2)
+  t2_title <- quote("Hotelling's" ~ "T"^2)
   new_figure(
     layers,
     xlab = as.expression(if (t2$is_relative) call("~", t2_title, "/ limit") else t2_title),
     ylab = paste0("Residual Q", if (q$is_relative) " / limit" else if (is_extreme) " / variance"),
     xlim = c(0, 1.05 * max(layer_range(layers, "x"))),
     ylim = c(0, 1.05 * max(layer_range(layers, "y"))), key = key,
-    note = paste0("k = ", attr(tests, "k"), "; dashed: each test's limit at alpha = ", format(alpha))
+    note = c(paste("k =", attr(tests, "k")), paste("dashed: each limit at alpha =", format(alpha)))
   )
 }
 

@@ -124,12 +124,11 @@ ellipse_layers <- function(xy, key, weights, level) {
   })
   outline <- do.call(rbind, outlines)
   piece <- rep(drawn, each = nrow(outlines[[1L]]))
-  line <- function(...) {
-    new_layer("line", x = outline[, 1L], y = outline[, 2L], piece = piece, col = inks[["dark"]], ...)
-  }
+  line <- function(...) new_layer("line", x = outline[, 1L], y = outline[, 2L], piece = piece, ...)
   groups <- if (is_grouped) structure(piece, levels = levels(key$values), class = "factor")
-  # A dark edge keeps an ellipse visible on a crowd of its own colour.
-  list(if (is_grouped && nrow(xy) > crowd_size) line(lwd = 3), ellipses = line(key = groups, lwd = 1.2))
+  # A white edge keeps an ellipse visible on a crowd of its own colour.
+  edge <- if (nrow(xy) > crowd_size) line(col = "white", lwd = 3)
+  list(edge, ellipses = line(key = groups, col = inks[["dark"]], lwd = 1.2))
 }
 
 # The contour that holds `level` of the normal distribution with these rows'

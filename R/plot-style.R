@@ -33,16 +33,25 @@ make_figure <- function(fit, maker, arguments, env, passed = character()) {
   figure
 }
 
-# `color` is `colour`, and so is a `col` that holds groups and not colours.
+# `color` is `colour`. So is a `col` that holds groups, while a `colour` that
+# names one colour and no column is `col`.
 resolve_colour <- function(arguments, fit, takes_colour) {
-  names(arguments) <- sub("^color$", "colour", methods::allNames(arguments))
-  col <- arguments[["col"]]
-  is_column <- is_string(col) && col %in% c(names(fit$aside), colnames(arguments[["data"]]))
-  is_grouping <- is_column || is.factor(col) || (length(col) > 1L && !are_colours(col))
-  if (takes_colour && is_grouping && is.null(arguments[["colour"]])) {
-    names(arguments)[names(arguments) == "col"] <- "colour"
+  names <- sub("^color$", "colour", methods::allNames(arguments))
+  position <- which(names %in% c("col", "colour"))
+  if (length(position) == 1L) {
+    value <- arguments[[position]]
+    if (is_string(value)) {
+      columns <- c(names(fit$aside), colnames(arguments[["data"]]))
+      if (value %in% columns) {
+        names[position] <- "colour"
+      } else if (are_colours(value)) {
+        names[position] <- "col"
+      }
+    } else if (takes_colour && length(value) > 1L && !are_colours(value)) {
+      names[position] <- "colour"
+    }
   }
-  arguments
+  stats::setNames(arguments, names)
 }
 
 are_colours <- function(col) {

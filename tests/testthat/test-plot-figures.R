@@ -25,6 +25,7 @@ test_that("rows are coloured by a set-aside column, a vector or a column of `dat
   expect_identical(key(color = "Petal.Width", data = iris)$values, iris$Petal.Width)
   expect_null(key(colour = FALSE))
   expect_null(key(col = "red"))
+  expect_identical(figure_of(fit, "scores", colour = "red")$layers$main$col, "red")
   named <- c(virginica = "red", setosa = "blue", versicolor = "gold")
   expect_identical(key(col = named)$colours, c("blue", "gold", "red"))
 })

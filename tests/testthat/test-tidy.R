@@ -49,7 +49,8 @@ test_that("augment() keeps set-aside columns, and takes rotated fits and single 
   own <- broom::augment(rotated)
   expect_named(own, c(".rownames", "Species", ".fittedRC1", ".fittedRC2"))
   expect_equal(broom::augment(rotated, newdata = iris)$.fittedRC2, own$.fittedRC2)
-  expect_equal(broom::augment(rotated, newdata = unlist(iris[7, 1:4]))$.fittedRC1, own$.fittedRC1[7])
+  one_row <- broom::augment(rotated, newdata = unlist(iris[7, 1:4]))
+  expect_equal(one_row$.fittedRC1, own$.fittedRC1[7])
   expect_equal(broom::tidy(rotated, "pcs")$std.dev, unname(apply(rotated$x, 2, stats::sd)))
 })
 
