@@ -53,7 +53,7 @@ open_panel <- function(figure, keeps_margins) {
   margins <- c(
     graphics::par("mgp")[1L] + graphics::par("cex.lab") + 0.3 + !is.null(figure$sub),
     sizes$ylab_line + if (identical(figure$ylab, "")) 0 else graphics::par("cex.lab") + 0.3,
-    0.8 + title_lines + 0.5 * !is.null(figure$note), 1
+    0.8 + title_lines + 0.6 * !is.null(figure$note), 1
   )
   if (keeps_margins) margins <- own_margins
   if (keeps_margins) sizes$ylab_line <- max(min(sizes$ylab_line, margins[2L] - 1.1), 0)
@@ -140,7 +140,7 @@ draw_titles <- function(figure, sizes) {
     ylab = figure$ylab, line = sizes$ylab_line, cex.lab = title_size(figure$ylab, spans[2L])
   )
   graphics::title(sub = figure$sub)
-  graphics::title(main = figure$main, line = if (is.null(figure$note)) 0.7 else 1.3)
+  graphics::title(main = figure$main, line = if (is.null(figure$note)) 0.7 else 1.5)
   if (!is.null(figure$note)) {
     room <- graphics::par("pin")[1L] + 0.8 * graphics::par("mai")[2L]
     cex <- fitting_size(figure$note, room, 0.75)
