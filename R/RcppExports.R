@@ -65,6 +65,10 @@ cpp_plain_product <- function(a, b) {
     .Call(`_princax_cpp_plain_product`, a, b)
 }
 
+cpp_is_bare_numeric <- function(columns, length) {
+    .Call(`_princax_cpp_is_bare_numeric`, columns, length)
+}
+
 integer64_to_double <- function(bits) {
     .Call(`_princax_integer64_to_double`, bits)
 }

@@ -33,6 +33,9 @@ name_columns <- function(names, positions) {
 }
 
 format_count <- function(count) {
+  if (length(count) == 1L && abs(count) < 1000) {
+    return(as.character(count))
+  }
   format(count, big.mark = ",", decimal.mark = ".", scientific = FALSE, trim = TRUE)
 }
 

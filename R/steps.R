@@ -28,10 +28,7 @@ NULL
 center_columns <- function(x) {
   table <- measurement_table(x)
   if (table$n == 0L) abort("`x` has no rows, so its columns have no mean.")
-  statistics <- complete_statistics(table)
-  centred <- cpp_center_columns(table, centring(statistics, TRUE, table))
-  attr(centred, "center") <- stats::setNames(statistics$mean, table$names)
-  centred
+  cpp_center_columns(table, centring(complete_statistics(table), TRUE, table))
 }
 
 #' @rdname steps

@@ -3,11 +3,14 @@ frame_table <- function(frame) {
   row_names <- if (.row_names_info(frame) > 0L) as.character(attr(frame, "row.names"))
   columns <- unclass(frame)
   attributes(columns) <- list(names = names(frame))
-  is_measurement <- vapply(columns, is_measurement_column, NA, USE.NAMES = FALSE)
-  aside <- if (!all(is_measurement)) new_frame(columns[!is_measurement], .set_row_names(n))
-  columns <- flatten_columns(lapply(columns[is_measurement], as_plain_numbers))
-  if (any(lengths(columns, use.names = FALSE) != n)) {
-    abort("The data frame is malformed: its columns differ in length. Build it again.")
+  is_measurement <- cpp_is_bare_numeric(columns, n)
+  aside <- NULL
+  if (!all(is_measurement)) {
+    others <- which(!is_measurement)
+    is_measurement[others] <- vapply(columns[others], is_measurement_column, NA)
+    if (!all(is_measurement)) aside <- new_frame(columns[!is_measurement], .set_row_names(n))
+    columns <- columns[is_measurement]
+    if (any(is_measurement[others])) columns <- flatten_columns(lapply(columns, as_plain_numbers), n)
   }
   new_table(columns, c(n, length(columns)), list(row_names, names(columns)), aside)
 }
@@ -22,13 +25,13 @@ is_measurement_column <- function(column) {
 }
 
 # A matrix column, such as a spectrum, counts as its columns.
-flatten_columns <- function(columns) {
-  if (!any(vapply(columns, is.matrix, NA, USE.NAMES = FALSE))) {
-    return(columns)
-  }
+flatten_columns <- function(columns, n) {
   split_column <- function(column, name) {
+    if (NROW(column) != n || length(dim(column)) > 2L) {
+      abort("Column ", enumerate(name), " must have one value, or one matrix row, for each row.")
+    }
     if (NCOL(column) == 1L) {
-      return(stats::setNames(list(as.vector(column)), name))
+      return(stats::setNames(list(column), name))
     }
     positions <- seq_len(ncol(column))
     suffix <- if (is.null(colnames(column))) positions else colnames(column)

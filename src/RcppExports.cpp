@@ -200,6 +200,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_is_bare_numeric
+Rcpp::LogicalVector cpp_is_bare_numeric(const Rcpp::List& columns, R_xlen_t length);
+RcppExport SEXP _princax_cpp_is_bare_numeric(SEXP columnsSEXP, SEXP lengthSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< R_xlen_t >::type length(lengthSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_bare_numeric(columns, length));
+    return rcpp_result_gen;
+END_RCPP
+}
 // integer64_to_double
 Rcpp::NumericVector integer64_to_double(const Rcpp::NumericVector& bits);
 RcppExport SEXP _princax_integer64_to_double(SEXP bitsSEXP) {
@@ -255,6 +266,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_eigen_sym", (DL_FUNC) &_princax_cpp_eigen_sym, 3},
     {"_princax_cpp_product", (DL_FUNC) &_princax_cpp_product, 4},
     {"_princax_cpp_plain_product", (DL_FUNC) &_princax_cpp_plain_product, 2},
+    {"_princax_cpp_is_bare_numeric", (DL_FUNC) &_princax_cpp_is_bare_numeric, 2},
     {"_princax_integer64_to_double", (DL_FUNC) &_princax_integer64_to_double, 1},
     {"_princax_cpp_cpu_paths", (DL_FUNC) &_princax_cpp_cpu_paths, 0},
     {"_princax_cpp_use_cpu_path", (DL_FUNC) &_princax_cpp_use_cpu_path, 1},

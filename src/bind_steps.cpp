@@ -4,6 +4,7 @@
 
 #include "data/gaps.h"
 #include "data/statistics.h"
+#include "data/symmetry.h"
 #include "kernels/cpu.h"
 #include "r_call.h"
 #include "r_objects.h"
@@ -60,6 +61,7 @@ Rcpp::RObject center_columns(SEXP table, SEXP standard) {
   const Standardised standardised(cells, read_standard(standard, cells.cols), nullptr);
   standardised.data().copy_to(centred.cells);
   divide(centred.cells, standardised.unit());
+  Rf_setAttrib(centred.object, Rf_install("center"), field(standard, "center"));
   return centred.object;
 }
 
@@ -84,41 +86,23 @@ Rcpp::RObject covariance(SEXP table, SEXP r_standard) {
   return result.object;
 }
 
-// Scales the matrix by a power of two to about 1, evens out rounding between its halves, and
-// returns that power.
-double prepare_symmetric(arma::mat& matrix) {
-  if (!matrix.is_finite()) {
-    throw princax_error("`x` has missing or infinite values. Correct them first.");
-  }
-  const double largest = std::max(matrix.max(), -matrix.min());
-  const double unit =
-      largest == 0 ? 1 : std::ldexp(1.0, -std::clamp(std::ilogb(largest), -1000, 1000));
-  constexpr size_t kStrip = 16;
-  for (size_t first = 0; first < matrix.n_cols; first += kStrip) {
-    for (size_t i = first; i < matrix.n_rows; ++i) {
-      for (size_t j = first; j <= i && j < first + kStrip; ++j) {
-        const double lower = matrix.at(i, j) * unit;
-        const double upper = matrix.at(j, i) * unit;
-        if (std::abs(lower - upper) > 1e-10 * largest * unit) {
-          throw princax_error("`x` must be symmetric, but differs from its transpose in row " +
-                              std::to_string(i + 1) + ", column " + std::to_string(j + 1) + ".");
-        }
-        matrix.at(i, j) = matrix.at(j, i) = (lower + upper) / 2;
-      }
-    }
-  }
-  return unit;
-}
-
 Rcpp::List largest_eigenpairs(SEXP r_matrix, size_t k, SEXP names) {
   const Cells cells = read_cells(r_matrix);
-  require_memory(8 * cells.stored_count() * (2 * k > cells.cols ? 5 : 2), "Ask for a smaller `k`.");
-  arma::mat matrix = uninitialised(cells.rows, cells.cols);
-  copy_cells({cells.columns.data(), cells.rows, cells.cols, nullptr}, view(matrix));
-  const double unit = prepare_symmetric(matrix);
-  const std::optional<Eigenpairs> pairs = eigen_sym(std::move(matrix), {k});
+  const size_t size = cells.cols;
+  require_memory(8 * cells.stored_count() * (2 * k > size ? 5 : 2), "Ask for a smaller `k`.");
+  // R's own memory serves, unless the cells are integers or their squares would leave the range.
+  const bool is_double = !cells.columns[0].is_integer;
+  arma::mat matrix =
+      is_double ? arma::mat(REAL(r_matrix), size, size, false, true) : uninitialised(size, size);
+  if (!is_double) copy_cells({cells.columns.data(), size, size, nullptr}, view(matrix));
+  const double largest = check_symmetric(view(matrix).read_only());
+  const bool is_extreme = largest > 0 && std::abs(std::ilogb(largest)) > 100;
+  const double unit =
+      is_extreme ? std::ldexp(1.0, -std::clamp(std::ilogb(largest), -1000, 1000)) : 1;
+  const std::optional<Eigenpairs> pairs =
+      is_extreme ? eigen_sym(matrix * unit, {k}) : eigen_sym(std::move(matrix), {k});
   if (!pairs) throw princax_error("LAPACK did not converge. Try another BLAS library.");
-  const RMatrix vectors(cells.rows, k, names, R_NilValue);
+  const RMatrix vectors(size, k, names, R_NilValue);
   copy_cells(view(pairs->vectors).col_block({0, k}), vectors.cells);
   fix_signs(vectors.cells);
   const arma::vec values = pairs->values.head(k) / unit;
@@ -179,6 +163,17 @@ Rcpp::RObject cpp_product(SEXP a, SEXP b, bool transpose_a = false, bool transpo
 // Armadillo's own product, which the tests hold the kernels to.
 // [[Rcpp::export(rng = false)]]
 arma::mat cpp_plain_product(const arma::mat& a, const arma::mat& b) { return a * b; }
+
+// Which columns are bare numeric vectors of this length. A frame may have 100,000 of them.
+// [[Rcpp::export(rng = false)]]
+Rcpp::LogicalVector cpp_is_bare_numeric(const Rcpp::List& columns, R_xlen_t length) {
+  Rcpp::LogicalVector is_bare(columns.size());
+  std::transform(columns.begin(), columns.end(), is_bare.begin(), [length](SEXP column) {
+    return Rf_isNumeric(column) != FALSE && Rf_isObject(column) == FALSE &&
+           Rf_isArray(column) == FALSE && Rf_xlength(column) == length;
+  });
+  return is_bare;
+}
 
 // bit64 keeps each integer's bits in a double, with the smallest integer as NA.
 // [[Rcpp::export(rng = false)]]

@@ -37,7 +37,8 @@ double krylov_cost(size_t size, size_t count, double product) {
 
 double direct_cost(size_t size, size_t count, const Effort& effort) {
   const double formed = DenseData::dense_effort(size, size).bundle_product;
-  return effort.cross_product + std::min(eigen_cost(size, count), 1.5 * krylov_cost(size, count, formed));
+  return effort.cross_product +
+         std::min(eigen_cost(size, count), 1.5 * krylov_cost(size, count, formed));
 }
 
 // Three steps show whether the spectrum is kind, and if it is not they must not have cost much.

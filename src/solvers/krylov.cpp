@@ -56,9 +56,9 @@ class Search {
       if (outlook.steps_left == 0) return ritz;
       limit = std::max(basis_limit(outlook.count), lanczos.size());
       const double steps_left = std::max(outlook.steps_left, forecast(*ritz, outlook.count));
-      const double cost_left = steps_left * step_cost(limit / 2) + eigen_cost(limit);
-      if (cost_left > problem_.budget) return std::nullopt;
-      if (spent_ > 2 * problem_.budget) return std::nullopt;
+      if (cost_of(steps_left, outlook.count) > problem_.budget || spent_ > 2 * problem_.budget) {
+        return std::nullopt;
+      }
 
       // A test may cost more than a step, so the two are kept in balance.
       const double steps_per_test = eigen_cost(lanczos.size()) / step_cost(lanczos.size());
@@ -95,6 +95,14 @@ class Search {
   double step_cost(size_t basis) const {
     return static_cast<double>(divide_up(width_, kBundle)) *
            (problem_.product_cost + orthogonalising_cost(problem_.size, basis));
+  }
+
+  // Each restart needs a test, and closing in on the end needs a few.
+  double cost_of(double steps, size_t count) const {
+    const size_t limit = basis_limit(count);
+    const double vectors = steps * static_cast<double>(width_);
+    const double tests = 3 + vectors / (0.5 * static_cast<double>(limit - count + width_));
+    return steps * step_cost(limit / 2) + tests * eigen_cost(limit);
   }
 
   double tolerance(const arma::vec& values, size_t j) const {
