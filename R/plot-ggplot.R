@@ -79,43 +79,40 @@ gg_key <- function(figure) {
   if (is.null(key)) {
     return(NULL)
   }
-  titles <- ggplot2::labs(colour = key$title, fill = key$title, shape = key$title)
+  main <- figure$layers$main
+  values <- list(colour = key$colours)
+  if (main$kind == "bars") names(values) <- "fill"
+  if (main$kind == "points" && !main$has_own_shapes) values$shape <- key$shapes
+  titles <- do.call(ggplot2::labs, lapply(values, function(unused) key$title))
   if (is_ramp(key)) {
     ramp <- ggplot2::scale_colour_gradientn(
       colours = key$colours, breaks = key$breaks, labels = key$labels, na.value = inks[["absent"]]
     )
     return(list(ramp, titles))
   }
-  manual <- function(aesthetic, values) {
+  scales <- lapply(names(values), function(aesthetic) {
     ggplot2::scale_discrete_manual(
       aesthetic,
-      values = unname(values), limits = levels(key$values), labels = key$labels
+      values = unname(values[[aesthetic]]), limits = levels(key$values), labels = key$labels
     )
-  }
-  main <- figure$layers$main
-  if (main$kind != "points") {
-    return(list(manual(if (main$kind == "bars") "fill" else "colour", key$colours), titles))
-  }
+  })
   plain_marks <- ggplot2::guide_legend(override.aes = list(alpha = 1, size = 2.2))
-  list(
-    manual("colour", key$colours), manual("shape", key$shapes), titles,
-    ggplot2::guides(colour = plain_marks)
-  )
+  list(scales, titles, if (main$kind == "points") ggplot2::guides(colour = plain_marks))
 }
 
 gg_frame <- function(figure) {
   x_breaks <- if (is.null(figure$x_ticks)) pretty else figure$x_ticks(sort(figure$xlim))
   y_ticks <- figure$y_ticks
   has_long_legend <- length(figure$key$labels) > 8L
+  x_scale <- if (diff(figure$xlim) < 0) ggplot2::scale_x_reverse else ggplot2::scale_x_continuous
+  y_scale <- if (diff(figure$ylim) < 0) ggplot2::scale_y_reverse else ggplot2::scale_y_continuous
   list(
-    ggplot2::scale_x_continuous(
-      breaks = x_breaks, labels = tick_text, trans = gg_direction(figure$xlim),
-      guide = ggplot2::guide_axis(check.overlap = TRUE)
+    x_scale(
+      breaks = x_breaks, labels = tick_text, guide = ggplot2::guide_axis(check.overlap = TRUE)
     ),
-    ggplot2::scale_y_continuous(
+    y_scale(
       breaks = if (is.null(y_ticks)) pretty else unname(y_ticks),
-      labels = if (is.null(y_ticks)) tick_text else names(y_ticks),
-      trans = gg_direction(figure$ylim)
+      labels = if (is.null(y_ticks)) tick_text else names(y_ticks)
     ),
     gg_coordinates(figure),
     ggplot2::labs(
@@ -126,10 +123,6 @@ gg_frame <- function(figure) {
     if (has_long_legend) ggplot2::theme(legend.key.height = grid::unit(0.7, "lines")),
     if (!figure$has_legend) ggplot2::theme(legend.position = "none")
   )
-}
-
-gg_direction <- function(limits) {
-  if (limits[1L] > limits[2L]) "reverse" else "identity"
 }
 
 # With a fixed aspect ggplot2 shrinks the panel to the data, so the shorter

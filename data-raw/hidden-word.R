@@ -58,7 +58,7 @@ up <- c(rbind(-pairs[2L, ], pairs[1L, ]))
 
 # As with the lesson's file, the sign rule of pca() shows the word upside down.
 with_largest_positive <- function(v) v * sign(v[which.max(abs(v))])
-plane <- rbind(with_largest_positive(across), -with_largest_positive(up)) / 100
+plane <- -rbind(with_largest_positive(across), with_largest_positive(up)) / 100
 cells <- word %*% plane + rep(sample(-80:80, columns, replace = TRUE), each = rows)
 
 file <- gzfile("inst/extdata/hidden_word.csv.gz", "w", compression = 9L)

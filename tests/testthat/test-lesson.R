@@ -50,8 +50,8 @@ test_that("exercise 5: the package's table is like the lesson's, with the word u
   expect_equal(fitted(fit, k = 2), hidden)
   expect_identical(choose_k(fit), 2L)
 
-  # The word starts with a V, whose open end is now at the bottom.
-  letter <- fit$x[fit$x[, 1] < min(fit$x[, 1]) + 55, ]
+  # The word starts with a V, which is now on the right and open at the bottom.
+  letter <- fit$x[fit$x[, 1] > max(fit$x[, 1]) - 55, ]
   expect_gt(stats::sd(letter[letter[, 2] < -20, 1]), 2 * stats::sd(letter[letter[, 2] > 20, 1]))
 })
 

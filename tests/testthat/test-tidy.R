@@ -41,7 +41,7 @@ test_that("scores stay with their rows when rows were omitted", {
   scores <- broom::augment(fit, airquality)$.fittedPC1
   expect_identical(!is.na(scores), kept)
   expect_equal(scores[kept], predict(fit, airquality[kept, ])[, 1], ignore_attr = TRUE)
-  expect_identical(broom::tidy(fit)$row, which(kept))
+  expect_identical(broom::tidy(fit)$row, rownames(airquality)[kept])
 })
 
 test_that("augment() keeps set-aside columns, and takes rotated fits and single rows", {
