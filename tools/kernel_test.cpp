@@ -1,0 +1,134 @@
+// Tests the layers below the solvers, which need neither R nor Armadillo, against plain loops. It
+// is what runs where R cannot: under an emulator, for another CPU.
+#include <cstdio>
+#include <random>
+#include <vector>
+
+#include "../src/data/standardised.h"
+#include "../src/data/statistics.h"
+#include "../src/kernels/cpu.h"
+#include "../src/runtime/threads.h"
+
+namespace {
+
+using namespace princax;
+
+struct Matrix {
+  size_t rows;
+  size_t cols;
+  std::vector<double> cells = std::vector<double>(rows * cols);
+
+  double operator()(size_t row, size_t col) const { return cells[col * rows + row]; }
+  View view() { return {cells.data(), rows, cols, rows}; }
+};
+
+// Small whole numbers, most of them zero, so that every product is exact.
+Matrix whole_numbers(size_t rows, size_t cols) {
+  static std::mt19937 generator(1);
+  Matrix matrix{rows, cols};
+  for (double& cell : matrix.cells) cell = std::max(0, static_cast<int>(generator() % 16) - 8);
+  return matrix;
+}
+
+// a' * b
+Matrix plain_inner_product(const Matrix& a, const Matrix& b) {
+  Matrix out{a.cols, b.cols};
+  for (size_t j = 0; j < b.cols; ++j) {
+    for (size_t i = 0; i < a.cols; ++i) {
+      for (size_t k = 0; k < a.rows; ++k) out.view()(i, j) += a(k, i) * b(k, j);
+    }
+  }
+  return out;
+}
+
+// One table as doubles, as integers and as a sparse matrix.
+class Storages {
+ public:
+  explicit Storages(const Matrix& raw) : integers_(raw.cells.begin(), raw.cells.end()) {
+    all_.assign(3, Cells{raw.rows, raw.cols, {}, std::nullopt, false});
+    for (size_t col = 0; col < raw.cols; ++col) {
+      all_[0].columns.push_back({&raw.cells[col * raw.rows]});
+      all_[1].columns.push_back({&integers_[col * raw.rows], true});
+      for (size_t row = 0; row < raw.rows; ++row) {
+        if (raw(row, col) == 0) continue;
+        positions_.push_back(static_cast<int>(row));
+        values_.push_back(raw(row, col));
+      }
+      starts_.push_back(static_cast<int>(values_.size()));
+    }
+    all_[2].sparse = {raw.cols, raw.rows, starts_.data(), positions_.data(), {values_.data()}};
+  }
+
+  const std::vector<Cells>& all() const { return all_; }
+
+ private:
+  std::vector<int> integers_;
+  std::vector<int> starts_{0};
+  std::vector<int> positions_;
+  std::vector<double> values_;
+  std::vector<Cells> all_;
+};
+
+bool means_are_right(const Cells& cells, const Matrix& raw) {
+  const std::vector<ColumnStatistics> statistics = column_statistics(cells, nullptr);
+  for (size_t col = 0; col < raw.cols; ++col) {
+    double sum = 0;
+    for (size_t row = 0; row < raw.rows; ++row) sum += raw(row, col);
+    if (!(std::abs(statistics[col].mean - sum / static_cast<double>(raw.rows)) < 1e-14)) return false;
+  }
+  return true;
+}
+
+bool products_are_right(size_t rows, size_t cols, size_t vectors) {
+  const Matrix raw = whole_numbers(rows, cols);
+  Matrix b = whole_numbers(cols, vectors);
+  const std::vector<double> twos(cols, 2);
+  std::vector<double> weights(rows);
+  Matrix centred{rows, cols};
+  for (size_t row = 0; row < rows; ++row) {
+    const auto root = static_cast<double>((row + 1) % 3);
+    weights[row] = root * root;
+    for (size_t col = 0; col < cols; ++col) centred.view()(row, col) = root * (raw(row, col) - 2) / 2;
+  }
+  const Matrix cross = plain_inner_product(centred, centred);
+  const Matrix cross_by_b = plain_inner_product(cross, b);
+
+  const Storages storages(raw);
+  for (const Cells& cells : storages.all()) {
+    const Standardised table(cells, {twos.data(), nullptr, twos.data(), twos.data(), {}}, weights.data());
+    Matrix square{cols, cols};
+    Matrix image{cols, vectors};
+    table.data().cross(square.view());
+    cross_times(table.data(), b.view().read_only(), image.view());
+    if (square.cells != cross.cells || image.cells != cross_by_b.cells || !means_are_right(cells, raw)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+int main() {
+  set_thread_count(2);
+  int passed = 0;
+  int failed = 0;
+  const auto check = [&](size_t rows, size_t cols, size_t vectors) {
+    const bool is_right = products_are_right(rows, cols, vectors);
+    ++(is_right ? passed : failed);
+    if (!is_right) std::printf("wrong: %zu x %zu by %zu\n", rows, cols, vectors);
+  };
+  for (const std::string& path : cpu_path_names()) {
+    std::printf("path %s\n", path.c_str());
+    choose_cpu_path(path);
+    for (const size_t rows : {1, 2, 5, 6, 7, 23, 24, 25, 65, 257}) {
+      for (const size_t cols : {1, 3, 4, 5, 8, 9, 25, 65}) {
+        for (const size_t vectors : {1, 3, 8, 17, 65}) check(rows, cols, vectors);
+      }
+    }
+    check(40000, 30, 8);
+    check(700, 500, 70);
+  }
+  std::printf("%d passed, %d failed\n", passed, failed);
+  return failed == 0 ? 0 : 1;
+}
