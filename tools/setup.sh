@@ -89,3 +89,38 @@ system_includes() {
   Rscript -e 'headers <- file.path(find.package(c("Rcpp", "RcppArmadillo")), "include")' \
     -e 'cat(paste("-isystem", c(R.home("include"), headers)))'
 }
+
+# testthat writes snapshots and plots beside the tests, so they run on a copy.
+copy_tests() {
+  rm -rf "$build/tests"
+  cp -R tests "$build/tests"
+  export NOT_CRAN=true
+  if [ -d "$root/../shared/data" ]; then
+    export PRINCAX_LESSON_DATA=${PRINCAX_LESSON_DATA:-$root/../shared/data}
+  fi
+}
+
+# Installs the tarball as the variant NAME, built with the Makevars lines that follow.
+install_variant() {
+  local place=$build/variants/$1
+  mkdir -p "$place"
+  printf '%s\n' "${@:2}" >"$place.mk"
+  R_MAKEVARS_USER=$place.mk R CMD INSTALL --no-test-load -l "$place" "$tarball"
+}
+
+# Runs the tests, or those that PATTERN picks, on the variant NAME or else on the plain build.
+test_variant() {
+  copy_tests
+  R_LIBS=$build/variants/$1:$R_LIBS Rscript tools/test.R "$build/tests/testthat" "${@:2}"
+}
+
+# Calls the function PREFIX_NAME for each name given or, given none, for each of DEFAULTS.
+run_checks() {
+  local prefix=$1 check checks=("${@:3}")
+  [ $# -gt 2 ] || read -ra checks <<<"$2"
+  for check in "${checks[@]}"; do
+    declare -F "${prefix}_$check" >/dev/null || fail "There is no check called $check."
+    echo "== $prefix $check"
+    "${prefix}_$check"
+  done
+}
