@@ -40,7 +40,7 @@ deal_folds <- function(cells, enough = 1e4, most = 5e4) {
 held_out_errors <- function(problem, held, most, progress) {
   truth <- problem$cells[held]
   problem$cells[held] <- NA
-  model <- grow_model(problem, most, tolerance = 1e-2, progress)
+  model <- grow_model(problem, most, tolerance = 0.03, progress)
   at <- arrayInd(held, dim(problem$cells))
   weights <- problem$weights[at[, 1L]]
   residual <- truth - model$means[at[, 2L]]

@@ -92,11 +92,13 @@ grow_model <- function(problem, most, tolerance, progress) {
   repeat {
     tried <- min(most, max(16L, 2L * rank))
     start <- starting_model(problem, completed, tried)
-    model <- cpp_fit_observed_cells(problem, start, tolerance, progress)
+    # A rough fit shows whether a larger model is needed.
+    is_rough <- tried < most
+    model <- cpp_fit_observed_cells(problem, start, if (is_rough) 0.1 else tolerance, progress)
     found <- ncol(model$loadings)
     may_hide_more <- found == tried || model$noise < start$noise / 2
     if (found == most || found <= rank || !may_hide_more) {
-      return(model)
+      return(if (is_rough) cpp_fit_observed_cells(problem, model, tolerance, progress) else model)
     }
     rank <- found
     completed[gaps] <- model_table(model)[gaps]

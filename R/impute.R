@@ -13,11 +13,12 @@
 #' recovered to rounding, given enough cells to determine it. No random number
 #' is drawn from R.
 #'
-#' With `k`, the model has at most `k` components; without, as many as the
-#' cells support, up to 100. Given neither `k` nor `variance`, the fit's `k` is
-#' chosen by cross-validation, and a message says so: cells are held out a tenth
-#' at a time, and `k` is the smallest number up to 100 whose squared error on
-#' them is within both one standard error and 1% of the best.
+#' With `k`, the model has at most `k` components; with `variance`, as many as
+#' the cells support, up to 100. With neither, the fit's `k` is chosen by
+#' cross-validation, and a message says so: cells are held out a tenth at a
+#' time, and `k` is the smallest number up to 100 whose squared error on them is
+#' within both one standard error and 1% of the best. The model may then keep
+#' some weaker components as well.
 #'
 #' The fit's element `imputed` is a data frame with the `row`, `column` and
 #' `value` of each filled cell; `column` counts the rows of `fit$rotation`. A
@@ -61,11 +62,14 @@ fit_imputed <- function(table, request) {
   if (length(find_gaps(table, relative_weights(table$weights))$rows) > 0L) {
     cells <- dense_cells(table)
     problem <- new_gap_problem(cells, table$weights, request)
-    imputed <- impute_cells(problem, if (is.null(request$k)) most_automatic_rank else request$k)
+    rank <- if (is.null(request$k)) most_automatic_rank else request$k
     if (is.null(request$k) && is.null(request$variance)) {
       request$k <- cross_validate(problem)
       inform("Chose k = ", request$k, " by cross-validation. Give `k` to choose it yourself.")
+      # Components too weak to be chosen can still improve the filling a little.
+      rank <- min(rank, 2L * request$k + 4L)
     }
+    imputed <- impute_cells(problem, rank)
     cells[cbind(imputed$row, imputed$column)] <- imputed$value
     table$cells <- cells
   }
@@ -83,7 +87,7 @@ dense_cells <- function(table) {
 impute_cells <- function(problem, rank) {
   progress <- new_progress("pca")
   on.exit(progress())
-  model <- grow_model(problem, rank, tolerance = 1e-3, progress)
+  model <- grow_model(problem, rank, tolerance = 0.003, progress)
   if (!model$settled) {
     warn(
       "The imputed cells were still changing when the iteration stopped: the observed cells ",

@@ -18,11 +18,12 @@ a \code{k} that is too large does not overfit. A table of exactly low rank is
 recovered to rounding, given enough cells to determine it. No random number
 is drawn from R.
 
-With \code{k}, the model has at most \code{k} components; without, as many as the
-cells support, up to 100. Given neither \code{k} nor \code{variance}, the fit's \code{k} is
-chosen by cross-validation, and a message says so: cells are held out a tenth
-at a time, and \code{k} is the smallest number up to 100 whose squared error on
-them is within both one standard error and 1\% of the best.
+With \code{k}, the model has at most \code{k} components; with \code{variance}, as many as
+the cells support, up to 100. With neither, the fit's \code{k} is chosen by
+cross-validation, and a message says so: cells are held out a tenth at a
+time, and \code{k} is the smallest number up to 100 whose squared error on them is
+within both one standard error and 1\% of the best. The model may then keep
+some weaker components as well.
 
 The fit's element \code{imputed} is a data frame with the \code{row}, \code{column} and
 \code{value} of each filled cell; \code{column} counts the rows of \code{fit$rotation}. A

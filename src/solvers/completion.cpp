@@ -7,7 +7,9 @@
 namespace princax {
 namespace {
 
-constexpr size_t kMostRounds = 2000;
+// The rounds allowed, times the tolerance: cells that have drifted by this many standard deviations
+// of the noise are not going to settle.
+constexpr double kLongestDrift = 6;
 // In the table's units, where the widest column has a spread of one.
 constexpr double kRounding = 1e-14;
 constexpr double kMeanPriorVariance = 1e4;
@@ -219,8 +221,8 @@ class Completion {
     observed_weight_ = arma::accu(inner_product(view(observed_), table.weights));
   }
 
-  // One round. Returns how far the filled cells moved, as a root mean square.
-  double advance() {
+  // One round. Returns whether the model has settled.
+  bool advance(double tolerance) {
     const double row_freedom = arma::dot(fit_rows(), table_.weights);
     const double moved = refill();
     const double squares = residual_squares();
@@ -230,11 +232,13 @@ class Completion {
     const double shared = row_freedom / arma::accu(table_.weights) * column_freedom / cells_.n_cols;
     const double left_over =
         std::max(observed_weight_ - row_freedom - column_freedom + shared, 1.0);
-    noise_ = std::max(squares / left_over, kRounding * kRounding);
-    return moved;
+    // A model with about as much freedom as cells overstates the noise, which would drop good
+    // components. So the noise rises by steps, while the surplus ones go.
+    const double estimate = squares / left_over;
+    const double highest = std::max(2 * noise_, squares / observed_weight_);
+    noise_ = std::max(std::min(estimate, highest), kRounding * kRounding);
+    return estimate <= highest && moved <= tolerance * std::sqrt(noise_) + kRounding;
   }
-
-  double noise() const { return noise_; }
 
   LowRankModel finish(bool settled) {
     fit_rows();
@@ -266,6 +270,7 @@ class Completion {
     return freedom;
   }
 
+  // Returns how far the filled cells moved, as a root mean square.
   double refill() {
     multiply(Operand(view(rows_.means)).t(), view(columns_.means), view(fitted_));
     double squares = 0;
@@ -309,11 +314,11 @@ LowRankModel fit_observed_cells(const GappedTable& table, const LowRankModel& st
 
   begin_stage("filling gaps with rank " + std::to_string(start.loadings.n_cols));
   Completion completion(table, start);
+  const auto most_rounds = static_cast<size_t>(kLongestDrift / tolerance);
   bool settled = false;
-  for (size_t round = 0; round < kMostRounds && !settled; ++round) {
+  for (size_t round = 0; round < most_rounds && !settled; ++round) {
     checkpoint();
-    const double moved = completion.advance();
-    settled = round > 1 && moved <= tolerance * std::sqrt(completion.noise()) + kRounding;
+    settled = completion.advance(tolerance) && round > 1;
   }
   return completion.finish(settled);
 }
