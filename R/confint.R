@@ -99,6 +99,7 @@ bootstrap_moments <- function(fit, draw, k, replicates) {
 # A function that fits one resample. How often a row is drawn becomes a weight,
 # so the cells are never copied.
 resampler <- function(fit, table, k) {
+  force(table)
   weights <- if (is.null(fit$weights)) rep(1, table$n) else relative_weights(fit$weights)
   candidates <- which(weights > 0)
   n <- length(candidates)

@@ -184,7 +184,11 @@ q_limit <- function(model, alpha, weights) {
   if (any(is_new)) {
     limits[is_new] <- mixture_limit(law$new, root, sqrt(1 + 1 / model$n), root$df, alpha)
   }
-  if (!all(is_new)) limits[!is_new] <- mixture_limit(law$fitted, root, 1, Inf, alpha)
+  if (!all(is_new)) {
+    # Among few rows, the skew is mostly the doing of the very row under test.
+    root$skew <- root$skew * model$n / (model$n + 25)
+    limits[!is_new] <- mixture_limit(law$fitted, root, 1, Inf, alpha)
+  }
   pmax(limits * (1 + 1e-8), rounding_q)
 }
 

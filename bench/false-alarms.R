@@ -52,3 +52,7 @@ rates <- t(vapply(seq_len(nrow(designs)), function(i) {
 }, numeric(6L)))
 options(width = 120L)
 print(cbind(designs, round(rates / alpha, 2L)), row.names = FALSE)
+
+group <- with(designs, ifelse(k == rank, source, ifelse(k < rank, "k too small", "k too large")))
+span <- function(values) sprintf("%.2f-%.2f", min(values), max(values))
+print(aggregate(rates / alpha, list(group = group), span), row.names = FALSE)

@@ -74,6 +74,7 @@ test_that("confint() refuses bad input", {
   x <- factor_data()
   expect_refusal(confint(pca(x, k = 2)), "`data`")
   expect_refusal(confint(pca(x, k = 2), data = 2 * x), "differs")
+  expect_refusal(confint(rotate_axes(pca(x), 2)), "^The bootstrap needs the cells")
   expect_refusal(confint(pca(x), "scores"), "`parm`")
   expect_refusal(confint(pca(x), level = 95), "`level`")
   expect_refusal(confint(pca(x), replicates = 1), "`replicates`")
