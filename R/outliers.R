@@ -134,5 +134,5 @@ variable_parts <- function(fit, table, scores) {
   inverse <- 1 / fit$sdev[seq_len(k)]
   pull <- expand(scale_columns(scores, inverse), scale_columns(axes, inverse))
   parts <- list(t2_contribution = cells * pull, q_contribution = (cells - explained)^2)
-  lapply(parts, `dimnames<-`, list(rownames(scores), variable_names(fit)))
+  lapply(parts, array, dim = dim(cells), dimnames = list(rownames(scores), variable_names(fit)))
 }
