@@ -1,0 +1,139 @@
+# Times the sources beyond memory beside their peers; docs/sources.md shows the result.
+#   tools/test-sources Rscript bench/sources.R [csv] [update] [parquet] [database] [spark]
+# PYTHON names a Python with scikit-learn. Linux only, for the peak memory.
+library(princax)
+
+d <- 50L
+chunk_rows <- 50000L
+chunk_count <- 40L
+
+# Ten factors of falling size, noise, and means between -10 and 10.
+make_rows <- function(n) {
+  mixing <- matrix(rnorm(10L * d), 10L) * 3 / 1:10
+  x <- matrix(rnorm(n * 10L), n) %*% mixing + rnorm(n * d, sd = 0.5)
+  colnames(x) <- paste0("v", seq_len(d))
+  x + rep(seq(-10, 10, length.out = d), each = n)
+}
+
+set.seed(1)
+chunk <- make_rows(chunk_rows)
+
+best_time <- function(run, times = 3L) {
+  min(replicate(times, system.time(run())[["elapsed"]]))
+}
+
+report <- function(job, seconds, comparison) {
+  cat(sprintf("| %s | %.2f s | %s |\n", job, seconds, comparison))
+}
+
+against <- function(peer, peer_seconds, seconds) {
+  sprintf("%s %.2f s (%.1fx)", peer, peer_seconds, peer_seconds / seconds)
+}
+
+# Seconds and peak resident megabytes of a fit in a fresh R.
+measure_alone <- function(setup, source) {
+  code <- c(
+    setup, sprintf("seconds <- system.time(princax::pca(%s))[['elapsed']]", source),
+    "peak <- grep('VmHWM', readLines('/proc/self/status'), value = TRUE)",
+    "cat(seconds, as.numeric(gsub('[^0-9]', '', peak)) / 1024)"
+  )
+  script <- tempfile()
+  writeLines(code, script)
+  as.list(stats::setNames(
+    scan(text = system2(file.path(R.home("bin"), "Rscript"), script, stdout = TRUE), quiet = TRUE),
+    c("seconds", "peak")
+  ))
+}
+
+bench_csv <- function() {
+  path <- tempfile(fileext = ".csv")
+  on.exit(unlink(path))
+  data.table::setDTthreads(0L)
+  rows <- as.data.frame(signif(chunk, 6L))
+  for (i in seq_len(chunk_count)) data.table::fwrite(rows, path, append = i > 1L)
+  seconds <- best_time(function() pca(path))
+  peer <- best_time(function() prcomp(data.table::fread(path)), 1L)
+  job <- sprintf("CSV, 2,000,000 x 50, %.0f MB, with scores", file.size(path) / 1e6)
+  report(job, seconds, against("`fread` + `prcomp`", peer, seconds))
+}
+
+bench_update <- function() {
+  # Distinct copies, so that no chunk is still in the cache.
+  chunks <- lapply(seq_len(chunk_count), function(i) chunk + i / chunk_count)
+  seconds <- best_time(function() pca(Reduce(update, chunks, pca_moments())))
+  path <- tempfile()
+  writeBin(as.vector(t(chunk)), path)
+  peer <- system2(
+    Sys.getenv("PYTHON", "python3"), c("bench/incremental_pca.py", path, d, chunk_count),
+    stdout = TRUE
+  )
+  report("`update()`, 40 chunks of 50,000 x 50", seconds, against("IncrementalPCA", as.numeric(peer), seconds))
+}
+
+bench_parquet <- function() {
+  path <- tempfile(fileext = ".parquet")
+  on.exit(unlink(path))
+  rows <- arrow::as_arrow_table(as.data.frame(chunk))
+  rows <- do.call(arrow::concat_tables, rep(list(rows), chunk_count))
+  arrow::write_parquet(rows, path, chunk_size = 100000L, use_dictionary = FALSE)
+  runs <- lapply(c(1L, 10L), function(copies) {
+    measure_alone("invisible(loadNamespace('arrow'))", sprintf("rep(%s, %d)", deparse(path), copies))
+  })
+  report("Parquet, 2,000,000 x 50", runs[[1L]]$seconds, sprintf("peak %.0f MB", runs[[1L]]$peak))
+  growth <- runs[[2L]]$seconds / runs[[1L]]$seconds
+  report(
+    "Parquet, 20,000,000 x 50", runs[[2L]]$seconds,
+    sprintf("peak %.0f MB; %.1fx the time", runs[[2L]]$peak, growth)
+  )
+}
+
+bench_database <- function() {
+  columns <- toString(sprintf("random() * 1e-18 AS v%d", seq_len(d)))
+  servers <- c(
+    RSQLite = "RSQLite::SQLite()",
+    RPostgres = sprintf(
+      "RPostgres::Postgres(), host = '127.0.0.1', port = %s, user = 'princax', dbname = 'postgres'",
+      Sys.getenv("PRINCAX_POSTGRES_PORT")
+    )
+  )
+  for (driver in names(servers)) {
+    runs <- lapply(c(250000L, 750000L), function(n) {
+      query <- sprintf(
+        "WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < %d) SELECT %s FROM r",
+        n, columns
+      )
+      measure_alone(
+        sprintf("connection <- DBI::dbConnect(%s)", servers[[driver]]),
+        sprintf("DBI::dbSendQuery(connection, %s)", deparse(query))
+      )
+    })
+    report(
+      paste0(driver, ", 750,000 x 50"), runs[[2L]]$seconds,
+      sprintf("peak %.0f MB; %.0f MB for a third of the rows", runs[[2L]]$peak, runs[[1L]]$peak)
+    )
+  }
+}
+
+bench_spark <- function() {
+  config <- sparklyr::spark_config()
+  config[c("spark.ui.enabled", "spark.sql.catalogImplementation")] <- list("false", "in-memory")
+  spark <- sparklyr::spark_connect("local[2]", Sys.getenv("PRINCAX_SPARK_HOME"), config = config)
+  on.exit(sparklyr::spark_disconnect(spark))
+  folder <- tempfile()
+  dir.create(folder)
+  for (i in 1:20) arrow::write_parquet(as.data.frame(chunk), file.path(folder, paste0(i, ".parquet")))
+  table <- sparklyr::spark_read_parquet(spark, "rows", folder, memory = TRUE)
+  peer <- best_time(function() sparklyr::ml_pca(table))
+  seconds <- best_time(function() pca(table))
+  report("Spark `local[2]`, 1,000,000 x 50, cached", seconds, against("`ml_pca()`", peer, seconds))
+  dependent <- dplyr::mutate(table, v1 = .data$v2 + .data$v3)
+  report("The same with a dependent column", best_time(function() pca(dependent), 2L), "one more pass")
+}
+
+benches <- list(
+  csv = bench_csv, update = bench_update, parquet = bench_parquet, database = bench_database,
+  spark = bench_spark
+)
+chosen <- commandArgs(trailingOnly = TRUE)
+cat("| Job | princax | Beside it |\n|---|---|---|\n")
+for (bench in if (length(chosen) > 0L) benches[chosen] else benches) bench()
