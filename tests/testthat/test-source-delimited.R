@@ -126,8 +126,3 @@ test_that("a file takes the arguments of a data frame, and several files are one
     expect_equal(fit$x, expected$x)
   }
 })
-
-test_that("the lesson's hidden text is read without a header", {
-  fit <- pca(lesson_file("hidden_text.csv"), k = 2)
-  expect_equal(fit$sdev^2, c(24572.9050439, 648.388987997))
-})

@@ -29,3 +29,21 @@ test_that("omitted rows are announced once", {
   messages <- capture_messages(pca(in_chunks(x), missing = "omit"))
   expect_identical(messages, "Omitted 2 of 5 rows for missing values.\n")
 })
+
+test_that("the vignette's recipe for a large CSV fits every row, or stops", {
+  skip_if_not_installed("readr")
+  places <- c(
+    test_path("..", "..", "vignettes", "large-data.Rmd"),
+    system.file("doc", "large-data.Rmd", package = "princax")
+  )
+  skip_if_not(any(file.exists(places)), "the vignette is not present")
+  lines <- readLines(places[file.exists(places)][1])
+  lines <- lines[-seq_len(grep("{r csv-recipe", lines, fixed = TRUE))]
+  summarise_csv <- eval(parse(text = lines[seq_len(match("```", lines) - 1)]))
+
+  path <- withr::local_tempfile()
+  write.csv(quakes, path, row.names = FALSE)
+  expect_same_fit(pca(summarise_csv(path, "ddddd", 300)), pca(quakes))
+  cat("1,2,3,4x,5\n", file = path, append = TRUE)
+  expect_error(suppressWarnings(summarise_csv(path, "ddddd", 300)), "parsing failure")
+})
