@@ -74,7 +74,8 @@ bool means_are_right(const Cells& cells, const Matrix& raw) {
   for (size_t col = 0; col < raw.cols; ++col) {
     double sum = 0;
     for (size_t row = 0; row < raw.rows; ++row) sum += raw(row, col);
-    if (!(std::abs(statistics[col].mean - sum / static_cast<double>(raw.rows)) < 1e-14)) return false;
+    if (!(std::abs(statistics[col].mean - sum / static_cast<double>(raw.rows)) < 1e-14))
+      return false;
   }
   return true;
 }
@@ -88,19 +89,22 @@ bool products_are_right(size_t rows, size_t cols, size_t vectors) {
   for (size_t row = 0; row < rows; ++row) {
     const auto root = static_cast<double>((row + 1) % 3);
     weights[row] = root * root;
-    for (size_t col = 0; col < cols; ++col) centred.view()(row, col) = root * (raw(row, col) - 2) / 2;
+    for (size_t col = 0; col < cols; ++col)
+      centred.view()(row, col) = root * (raw(row, col) - 2) / 2;
   }
   const Matrix cross = plain_inner_product(centred, centred);
   const Matrix cross_by_b = plain_inner_product(cross, b);
 
   const Storages storages(raw);
   for (const Cells& cells : storages.all()) {
-    const Standardised table(cells, {twos.data(), nullptr, twos.data(), twos.data(), {}}, weights.data());
+    const Standardised table(cells, {twos.data(), nullptr, twos.data(), twos.data(), {}},
+                             weights.data());
     Matrix square{cols, cols};
     Matrix image{cols, vectors};
     table.data().cross(square.view());
     cross_times(table.data(), b.view().read_only(), image.view());
-    if (square.cells != cross.cells || image.cells != cross_by_b.cells || !means_are_right(cells, raw)) {
+    if (square.cells != cross.cells || image.cells != cross_by_b.cells ||
+        !means_are_right(cells, raw)) {
       return false;
     }
   }

@@ -59,7 +59,8 @@ Standardised::Standardised(const Cells& cells, const Standard& standard, const d
   }
   const double* row_factors = weights == nullptr ? nullptr : row_factors_.data();
   if (cells.sparse) {
-    data_ = sparse_data(cells, columns_, standard.sdev, row_factors);
+    data_ =
+        std::make_unique<SparseData>(store_.emplace(cells, columns_, standard.sdev, row_factors));
   } else {
     data_ =
         std::make_unique<DenseData>(Operand(columns_.data(), cells.rows, cells.cols, row_factors));

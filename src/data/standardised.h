@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cells.h"
 #include "data.h"
+#include "sparse_store.h"
 
 namespace princax {
 
@@ -35,6 +35,7 @@ class Standardised {
   double unit_;
   std::vector<Column> columns_;
   std::vector<double> row_factors_;
+  std::optional<SparseStore> store_;
   std::unique_ptr<Data> data_;
 };
 

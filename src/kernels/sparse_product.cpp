@@ -143,8 +143,10 @@ Range Compressed::entries(size_t line, Range span) const {
 Banded::Banded(const Compressed& matrix) : matrix_(matrix) {
   const auto entries = static_cast<size_t>(matrix.starts[matrix.lines]);
   const size_t most_bands = std::max<size_t>(1, entries / (kFewestEntries * matrix.lines + 1));
-  const size_t bands =
-      std::clamp<size_t>(divide_up(matrix.line_length, kShortestBand), 1, most_bands);
+  // Threads share the bands, so each should get as many.
+  const size_t threads = threads_for(100 * static_cast<double>(entries));
+  const size_t bands = round_up(
+      std::clamp<size_t>(divide_up(matrix.line_length, kShortestBand), 1, most_bands), threads);
   band_length_ = std::max<size_t>(1, divide_up(matrix.line_length, bands));
   band_starts_.resize((bands + 1) * matrix.lines);
   parallel_ranges(
