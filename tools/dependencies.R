@@ -29,7 +29,7 @@ install <- function(packages) {
   # install.packages() only warns when it fails.
   failed <- unmet(packages)
   if (length(failed) > 0L) {
-    stop("Could not install ", toString(failed), ". Run install.packages() to see why.", call. = FALSE)
+    stop("Could not install ", toString(failed), "; install.packages() shows why.", call. = FALSE)
   }
 }
 

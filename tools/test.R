@@ -8,7 +8,5 @@ results <- as.data.frame(testthat::test_dir(
 ))
 
 failed <- results$failed > 0L | results$error
-skipped <- results$skipped & !failed
-cat(sprintf("%d skipped\n", sum(skipped)))
-cat(sprintf("%d passed, %d failed\n", sum(!failed & !skipped), sum(failed)))
+cat(sprintf("%d passed, %d failed\n", sum(!failed & !results$skipped), sum(failed)))
 quit(status = any(failed))

@@ -29,7 +29,7 @@ test_that("a gap in a rank-one table is filled exactly, by every solver", {
   expect_equal(impute(case_n, k = 1, center = FALSE)$imputed$value, 10)
   expect_equal(impute(case_n, k = 1, center = c(1, 2, 3), scale = c(5, 1, 2))$imputed$value, 10)
   expect_equal(impute(case_n, variance = 0.9)$imputed$value, 10)
-  expect_message(fit <- impute(case_n), "Chose k = 1 by cross-validation", class = "princax_message")
+  expect_message(fit <- impute(case_n), "k = 1 by cross-validation", class = "princax_message")
   expect_equal(fitted(fit)[[5, "b"]], 10)
 })
 
@@ -139,7 +139,8 @@ test_that("weights count in the model", {
 
 test_that("data frames, formulas, integers and sparse matrices give the matrix's fit", {
   fit <- impute(as.matrix(airquality[1:3]), k = 2)
-  labelled <- suppressMessages(impute(cbind(airquality[1:3], month = factor(airquality$Month)), k = 2))
+  frame <- cbind(airquality[1:3], month = factor(airquality$Month))
+  labelled <- suppressMessages(impute(frame, k = 2))
   expect_equal(labelled$x, fit$x)
   expect_identical(nrow(labelled$aside), 153L)
   expect_equal(impute(~ Ozone + Solar.R + Wind, data = airquality, k = 2)$x, fit$x)

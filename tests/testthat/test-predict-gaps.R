@@ -1,8 +1,8 @@
 # The scores of the row that has the Gaussian conditional mean in its gaps.
 conditional_scores <- function(row, center, covariance, axes) {
   seen <- !is.na(row)
-  centred <- covariance[, seen, drop = FALSE] %*% solve(covariance[seen, seen], (row - center)[seen])
-  crossprod(centred, axes)
+  coefficients <- solve(covariance[seen, seen], (row - center)[seen])
+  crossprod(covariance[, seen, drop = FALSE] %*% coefficients, axes)
 }
 
 test_that("a row with a gap is placed by its other cells", {
