@@ -1,4 +1,5 @@
-// Armadillo with the least of Rcpp, which compiles fastest. Makevars configures it.
+// Armadillo with little of Rcpp, which compiles faster; clang rejects the Lightest of RcppArmadillo
+// 0.12. Makevars configures it.
 #pragma once
 
-#include <RcppArmadillo/Lightest>
+#include <RcppArmadillo/Lighter>
