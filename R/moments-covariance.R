@@ -76,6 +76,6 @@ check_spectrum <- function(values, n) {
   }
   rank <- sum(values > rounding)
   if (rank >= n) {
-    abort("`covariance` has rank ", rank, ", which ", count_of(n, "row"), " cannot give. Check `n`.")
+    abort("`covariance` has rank ", rank, ", too high for ", count_of(n, "row"), ". Check `n`.")
   }
 }

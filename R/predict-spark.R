@@ -1,7 +1,7 @@
 # A lazy Spark table of the columns that the fit does not use, and the scores.
 predict_spark <- function(fit, table, k, whiten) {
   if (!is.null(fit$recipe)) {
-    abort("Spark cannot evaluate the fit's formula. Compute its terms first, and fit those columns.")
+    abort("Spark cannot evaluate the fit's formula. Fit columns that hold its terms instead.")
   }
   check_known_mean(fit)
   source <- open_spark_table(table)
@@ -31,7 +31,8 @@ spark_fit_columns <- function(fit, source) {
     abort("In `newdata`, ", enumerate(not_numbers), " must be numeric. Convert it first.")
   }
   numeric <- which(source$numeric)
-  order <- match_columns(wanted, nrow(fit$rotation), source$names[numeric], length(numeric), "newdata")
+  offered <- source$names[numeric]
+  order <- match_columns(wanted, nrow(fit$rotation), offered, length(numeric), "newdata")
   if (is.null(order)) numeric else numeric[order]
 }
 

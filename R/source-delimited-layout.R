@@ -33,7 +33,7 @@ file_layout <- function(plain, path) {
     above <- above - 1L
   }
   if (above > 0L) {
-    inform("Skipped ", count_of(above, "line"), " above the header, from ", describe(lines[1L]), ".")
+    inform("Skipped ", count_of(above, "line"), " above the header.")
   }
   c(dialect, list(skip = skip, header = header, names = names))
 }
@@ -59,7 +59,8 @@ decimal_comma_dialect <- function(lines, path) {
   for (sep in c(";", "\t", "|")) {
     pattern <- sprintf("(^|(?<=[%s]))%s(?=[%s]|$)", sep, number, sep)
     separated <- lines[grepl(sep, lines, fixed = TRUE, useBytes = TRUE)]
-    found <- unlist(regmatches(separated, gregexpr(pattern, separated, perl = TRUE, useBytes = TRUE)))
+    matches <- gregexpr(pattern, separated, perl = TRUE, useBytes = TRUE)
+    found <- unlist(regmatches(separated, matches))
     if (length(found) > 0L && length(separated) > length(lines) / 2) {
       if (sep != ";" && all(grepl("^\"? *[-+]?[1-9]\\d{0,2},\\d{3} *\"?$", found))) {
         abort_file(

@@ -55,12 +55,14 @@
 #' row with a missing cell gets `NULL` scores.
 #'
 #' @seealso `vignette("large-data", package = "princax")`
-#' @examplesIf requireNamespace("data.table", quietly = TRUE) && packageVersion("data.table") >= "1.16"
-#' path <- tempfile(fileext = ".csv")
-#' write.csv2(USArrests, path)
-#' pca(path, scale = TRUE)
-#' unlink(path)
 #' @examples
+#' if (requireNamespace("data.table", quietly = TRUE) &&
+#'   packageVersion("data.table") >= "1.16") {
+#'   path <- tempfile(fileext = ".csv")
+#'   write.csv2(USArrests, path)
+#'   pca(path, scale = TRUE)
+#' }
+#'
 #' chunks <- split(USArrests, rep(1:5, each = 10))
 #' given <- 0
 #' next_chunk <- function() {

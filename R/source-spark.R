@@ -59,7 +59,8 @@ summarise_spark_rows <- function(source, missing) {
   }
   rows <- sparklyr::invoke(source$rows, "filter", used)
   weight <- paste(weight, "/", sql_double(census$largest))
-  totals <- if (moments$weighted) spark_weight_totals(rows, weight) else weight_totals(NULL, census$used)
+  totals <- weight_totals(NULL, census$used)
+  if (moments$weighted) totals <- spark_weight_totals(rows, weight)
   moments[names(totals)] <- totals
   moments$weight_unit <- census$largest
 
@@ -120,7 +121,10 @@ spark_weight_totals <- function(rows, weight) {
 check_spark_cells <- function(statistics, names) {
   infinite <- which(statistics$max == Inf | statistics$min == -Inf)
   if (length(infinite) > 0L) {
-    abort("`x` has an infinite value in ", name_columns(names, infinite), ". Correct it, or make it NULL.")
+    abort(
+      "`x` has an infinite value in ", name_columns(names, infinite),
+      ". Correct it, or make it NULL."
+    )
   }
   if (anyNA(statistics$mean)) abort_missing(names, which(is.na(statistics$mean)))
 }
@@ -133,8 +137,7 @@ spark_factor <- function(rows, cells, weight, statistics) {
   reach <- pmax(statistics$max - shift, shift - statistics$min)
   unit <- replace(reach, reach == 0, 1)
   scaled <- sprintf("(%s - %s) / %s", cells, sql_double(shift), sql_double(unit))
-  rows <- spark_select(rows, c(paste(scaled, "AS", spark_column(seq_along(cells))), sprintf("sqrt(%s) AS root", weight)))
-  rows <- with_vector(rows, c(paste("root *", spark_column(seq_along(cells))), "root"))
+  rows <- with_vector(rows, sprintf("%s * sqrt(%s)", c(scaled, "1D"), weight))
 
   first <- spark_covariance(rows, "vector", length(cells))
   factor <- refine_factor(first$covariance, function(axes) {

@@ -95,8 +95,12 @@ spark_cross_product <- function(rows, column, size) {
 spark_vector_statistics <- function(rows, weight) {
   metrics <- c("mean", "min", "max")
   summarizer <- spark_call(rows, "ml.stat.Summarizer", "metrics", as.list(metrics))
-  summary <- sparklyr::invoke(summarizer, "summary", jvm_column(rows, "vector"), jvm_column(rows, weight))
-  arrays <- lapply(metrics, function(metric) jvm_array(rows, sparklyr::invoke(summary, "getField", metric)))
+  summary <- sparklyr::invoke(
+    summarizer, "summary", jvm_column(rows, "vector"), jvm_column(rows, weight)
+  )
+  arrays <- lapply(metrics, function(metric) {
+    jvm_array(rows, sparklyr::invoke(summary, "getField", metric))
+  })
   row <- sparklyr::invoke(rows, "%>%", list("select", arrays), list("first"))
   stats::setNames(lapply(row, as.double), metrics)
 }

@@ -67,7 +67,8 @@ bench_update <- function() {
     Sys.getenv("PYTHON", "python3"), c("bench/incremental_pca.py", path, d, chunk_count),
     stdout = TRUE
   )
-  report("`update()`, 40 chunks of 50,000 x 50", seconds, against("IncrementalPCA", as.numeric(peer), seconds))
+  comparison <- against("IncrementalPCA", as.numeric(peer), seconds)
+  report("`update()`, 40 chunks of 50,000 x 50", seconds, comparison)
 }
 
 bench_parquet <- function() {
@@ -77,7 +78,8 @@ bench_parquet <- function() {
   rows <- do.call(arrow::concat_tables, rep(list(rows), chunk_count))
   arrow::write_parquet(rows, path, chunk_size = 100000L, use_dictionary = FALSE)
   runs <- lapply(c(1L, 10L), function(copies) {
-    measure_alone("invisible(loadNamespace('arrow'))", sprintf("rep(%s, %d)", deparse(path), copies))
+    paths <- sprintf("rep(%s, %d)", deparse(path), copies)
+    measure_alone("invisible(loadNamespace('arrow'))", paths)
   })
   report("Parquet, 2,000,000 x 50", runs[[1L]]$seconds, sprintf("peak %.0f MB", runs[[1L]]$peak))
   growth <- runs[[2L]]$seconds / runs[[1L]]$seconds
@@ -98,9 +100,9 @@ bench_database <- function() {
   )
   for (driver in names(servers)) {
     runs <- lapply(c(250000L, 750000L), function(n) {
-      query <- sprintf(
-        "WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < %d) SELECT %s FROM r",
-        n, columns
+      query <- paste(
+        "WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i <", n, ")",
+        "SELECT", columns, "FROM r"
       )
       measure_alone(
         sprintf("connection <- DBI::dbConnect(%s)", servers[[driver]]),
@@ -117,17 +119,20 @@ bench_database <- function() {
 bench_spark <- function() {
   config <- sparklyr::spark_config()
   config[c("spark.ui.enabled", "spark.sql.catalogImplementation")] <- list("false", "in-memory")
-  spark <- sparklyr::spark_connect("local[2]", Sys.getenv("PRINCAX_SPARK_HOME"), config = config)
+  home <- Sys.getenv("PRINCAX_SPARK_HOME")
+  spark <- suppressWarnings(sparklyr::spark_connect("local[2]", home, config = config))
   on.exit(sparklyr::spark_disconnect(spark))
   folder <- tempfile()
   dir.create(folder)
-  for (i in 1:20) arrow::write_parquet(as.data.frame(chunk), file.path(folder, paste0(i, ".parquet")))
+  paths <- file.path(folder, paste0(1:20, ".parquet"))
+  for (path in paths) arrow::write_parquet(as.data.frame(chunk), path)
   table <- sparklyr::spark_read_parquet(spark, "rows", folder, memory = TRUE)
   peer <- best_time(function() sparklyr::ml_pca(table))
   seconds <- best_time(function() pca(table))
   report("Spark `local[2]`, 1,000,000 x 50, cached", seconds, against("`ml_pca()`", peer, seconds))
-  dependent <- dplyr::mutate(table, v1 = .data$v2 + .data$v3)
-  report("The same with a dependent column", best_time(function() pca(dependent), 2L), "one more pass")
+  dependent <- dplyr::mutate(table, v1 = dplyr::sql("v2 + v3"))
+  seconds <- best_time(function() pca(dependent), 2L)
+  report("The same with a dependent column", seconds, "one more pass")
 }
 
 benches <- list(

@@ -27,7 +27,8 @@ test_that("merging in any order keeps the accuracy promise", {
     })
     center <- pick(TRUE, TRUE, FALSE)
     scale <- pick(FALSE, FALSE, TRUE)
-    fit <- pca(merge_at_random(summaries), center = center, scale = scale, solver = sample(solvers, 1))
+    merged <- merge_at_random(summaries)
+    fit <- pca(merged, center = center, scale = scale, solver = sample(solvers, 1))
     reference <- standardised(x[, rownames(fit$rotation)], center, scale, weights)
     expect_promises(fit, reference, label = paste("seed", seed))
   }

@@ -2,7 +2,7 @@ skip_if_not_installed("arrow")
 
 parquet_file <- function(frame, groups = 3, folder = tempdir()) {
   path <- tempfile(tmpdir = folder, fileext = ".parquet")
-  withr::defer(unlink(path), teardown_env())
+  withr::defer(unlink(path), testthat::teardown_env())
   arrow::write_parquet(frame, path, chunk_size = max(1, ceiling(nrow(frame) / groups)))
   path
 }

@@ -12,8 +12,9 @@ test_database("PostgreSQL", connect_postgres)
 
 test_that("PostgreSQL's own types are numbers or are set aside", {
   table <- dplyr::tbl(connect_postgres(), dplyr::sql(
-    "SELECT (i * i / 8.0)::numeric(12, 3) AS a, i::smallint AS b, i % 3 = 0 AS c, i::real / 2 * (i % 2) AS d,
-       DATE '2020-01-01' + i AS day FROM generate_series(1, 20) AS i"
+    "SELECT (i * i / 8.0)::numeric(12, 3) AS a, i::smallint AS b, i % 3 = 0 AS c,
+       i::real / 2 * (i % 2) AS d, DATE '2020-01-01' + i AS day
+     FROM generate_series(1, 20) AS i"
   ))
   i <- 1:20
   expect_message(fit <- pca(table), "`day`")

@@ -1,7 +1,7 @@
 skip_if_not_installed("data.table", "1.16.0")
 
 text_file <- function(lines, eol = "\n", open = file) {
-  path <- withr::local_tempfile(.local_envir = teardown_env())
+  path <- withr::local_tempfile(.local_envir = testthat::teardown_env())
   connection <- open(path, "wb")
   writeLines(lines, connection, sep = eol, useBytes = TRUE)
   close(connection)
@@ -12,7 +12,7 @@ as_lines <- function(x, sep = ",") {
   cells <- lapply(as.data.frame(x), function(column) {
     if (is.numeric(column)) sprintf("%.17g", column) else column
   })
-  c(paste0("\"", gsub("\"", "\"\"", colnames(x)), "\"", collapse = sep), do.call(paste, c(cells, sep = sep)))
+  c(paste(colnames(x), collapse = sep), do.call(paste, c(cells, sep = sep)))
 }
 
 rows <- c("1.5,20,5", "2,10.25,3", "4,50,4", "7,30,-1", "11,90,2.5")
@@ -25,11 +25,13 @@ fit_lines <- function(lines, ...) quietly(pca(text_file(lines, ...)))
 test_that("every dialect gives the clean file's fit", {
   continental <- chartr(",.", ";,", clean)
   dialects <- list(
-    clean, continental, chartr(",", "\t", clean), chartr(",", " ", clean), chartr(";", "\t", continental),
+    clean, continental, chartr(",", "\t", clean), chartr(",", " ", clean),
+    chartr(";", "\t", continental),
     c(paste0("\xef\xbb\xbf", clean[1]), rows), c("", clean[1:3], "", clean[4:6], ""),
     c("Yields, by plot", "", "Spring 2024", clean), c("sep=;", continental),
     c("Yields,,", ",,", clean), paste0(clean, ","), gsub("([^,]+)", "\"\\1\"", clean),
-    with_labels, append(with_labels, ",,,", 3), paste0(c("note", "\"two\nlines\"", letters[1:4]), ",", clean),
+    with_labels, append(with_labels, ",,,", 3),
+    paste0(c("note", "\"two\nlines\"", letters[1:4]), ",", clean),
     c("a;b;c", paste0(letters[11:15], ";", continental[-1]))
   )
   for (lines in dialects) expect_same_fit(fit_lines(lines), pca(numbers))

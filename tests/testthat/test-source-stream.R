@@ -12,7 +12,8 @@ test_that("a vector of weights is cut to the chunks", {
 })
 
 test_that("an error says which chunk it arose in", {
-  expect_refusal(pca(in_chunks(replace(case_c, 4, Inf))), "chunk after row 2: .*row 2 of column `a`")
+  infinite <- replace(case_c, 4, Inf)
+  expect_refusal(pca(in_chunks(infinite)), "chunk after row 2: .*row 2 of column `a`")
   expect_refusal(pca(function() "text"), "numeric matrix or a data frame")
   expect_refusal(pca(function() NULL), "no rows")
 })
