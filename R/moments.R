@@ -22,8 +22,9 @@
 #' whatever needs them, such as `predict()` or `merge()`, is an error.
 #'
 #' @param x,chunk Rows: a matrix, data frame or `Matrix`, or any source in
-#'   [pca_sources]. Without `x`, `pca_moments()` starts an empty summary. For
-#'   `merge()` and `print()`, `x` is a summary.
+#'   [pca_sources]. A numeric vector as `chunk` is one more row. Without `x`,
+#'   `pca_moments()` starts an empty summary. For `merge()` and `print()`, `x`
+#'   is a summary.
 #' @param weights Numeric vector with a weight for each row, a string that names
 #'   the column which holds them, or `NULL`. Weights are relative across all
 #'   chunks, so do not rescale them chunk by chunk. `update()` remembers a name.
@@ -49,6 +50,8 @@
 #' @export
 pca_moments <- function(x = NULL, weights = NULL, missing = "fail", covariance = NULL, n = NULL,
                         center = NULL, ...) {
+  later <- intersect(...names(), c("k", "variance", "scale", "solver"))
+  if (length(later) > 0L) abort("Give ", enumerate(later), " to `pca()`, not to the summary.")
   check_no_dots(...)
   check_outside_missing(missing)
   if (!is.null(covariance)) {
@@ -76,6 +79,9 @@ update.princax_moments <- function(object, chunk, weights = object$weight_column
   check_moments(object)
   check_outside_missing(missing)
   if (base::missing(chunk)) abort("`chunk` is missing. Give the rows to add.")
+  if (is.numeric(chunk) && is.null(dim(chunk)) && length(object$mean) > 1L) {
+    chunk <- t(as_plain_numbers(chunk))
+  }
   with_reading(add_rows(object, chunk, weights, missing), object$weight_column, object$missing)
 }
 

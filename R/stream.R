@@ -22,6 +22,15 @@ as_stream <- function(x) {
 }
 
 function_stream <- function(next_chunk) {
+  # pca(df) finds stats::df() when no data frame has that name.
+  defaults <- as.list(formals(next_chunk))
+  required <- setdiff(names(defaults)[!nzchar(vapply(defaults, deparse1, ""))], "...")
+  if (length(required) > 0L) {
+    abort(
+      "`x` is a function that needs ", enumerate(required), ". Give the data, or a function ",
+      "without arguments that returns the next chunk."
+    )
+  }
   each_chunk <- function(visit) {
     while (!is.null(chunk <- next_chunk())) visit(chunk)
   }

@@ -31,8 +31,9 @@ pca_moments(
 }
 \arguments{
 \item{x, chunk}{Rows: a matrix, data frame or \code{Matrix}, or any source in
-\link{pca_sources}. Without \code{x}, \code{pca_moments()} starts an empty summary. For
-\code{merge()} and \code{print()}, \code{x} is a summary.}
+\link{pca_sources}. A numeric vector as \code{chunk} is one more row. Without \code{x},
+\code{pca_moments()} starts an empty summary. For \code{merge()} and \code{print()}, \code{x}
+is a summary.}
 
 \item{weights}{Numeric vector with a weight for each row, a string that names
 the column which holds them, or \code{NULL}. Weights are relative across all

@@ -70,12 +70,13 @@ row with a missing cell gets \code{NULL} scores.
 }
 
 \examples{
-\dontshow{if (requireNamespace("data.table", quietly = TRUE) && packageVersion("data.table") >= "1.16") (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-path <- tempfile(fileext = ".csv")
-write.csv2(USArrests, path)
-pca(path, scale = TRUE)
-unlink(path)
-\dontshow{\}) # examplesIf}
+if (requireNamespace("data.table", quietly = TRUE) &&
+  packageVersion("data.table") >= "1.16") {
+  path <- tempfile(fileext = ".csv")
+  write.csv2(USArrests, path)
+  pca(path, scale = TRUE)
+}
+
 chunks <- split(USArrests, rep(1:5, each = 10))
 given <- 0
 next_chunk <- function() {

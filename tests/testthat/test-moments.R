@@ -34,6 +34,10 @@ test_that("merging in any order keeps the accuracy promise", {
   }
 })
 
+test_that("a vector is one more row", {
+  expect_same_fit(pca(update(pca_moments(case_c[1:4, ]), case_c[5, 3:1])), pca(case_c))
+})
+
 test_that("counts do not overflow", {
   halves <- merge(pca_moments(matrix(0, 50000)), pca_moments(matrix(2, 50000)))
   expect_equal(pca(halves)$sdev^2, 100000 / 99999)
@@ -126,6 +130,7 @@ test_that("what a summary cannot do is an error", {
   expect_refusal(pca(summary, scores = TRUE), "predict")
   expect_refusal(pca(summary, weights = 1:5), "pca_moments")
   expect_refusal(pca(summary, missing = "impute"), "in memory")
+  expect_refusal(pca_moments(case_c, scale = TRUE), "Give `scale` to `pca")
   expect_refusal(pca(pca_moments()), "no rows")
   expect_refusal(pca(pca_moments(case_c, weights = rep(0, 5))), "no rows")
   expect_refusal(pca_moments(case_c, center = 1:3), "go with `covariance`")

@@ -15,6 +15,7 @@ test_that("an error says which chunk it arose in", {
   infinite <- replace(case_c, 4, Inf)
   expect_refusal(pca(in_chunks(infinite)), "chunk after row 2: .*row 2 of column `a`")
   expect_refusal(pca(function() "text"), "numeric matrix or a data frame")
+  expect_refusal(pca(stats::df), "function that needs `x`")
   expect_refusal(pca(function() NULL), "no rows")
 })
 
