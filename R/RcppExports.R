@@ -61,6 +61,10 @@ cpp_product <- function(a, b, transpose_a = FALSE, transpose_b = FALSE) {
     .Call(`_princax_cpp_product`, a, b, transpose_a, transpose_b)
 }
 
+cpp_leading_signs <- function(axes) {
+    .Call(`_princax_cpp_leading_signs`, axes)
+}
+
 cpp_plain_product <- function(a, b) {
     .Call(`_princax_cpp_plain_product`, a, b)
 }

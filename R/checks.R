@@ -41,12 +41,6 @@ check_share <- function(value, name, allow_one = FALSE) {
   }
 }
 
-check_fit <- function(fit) {
-  if (!inherits(fit, "princax_pca")) {
-    abort("`fit` must be a result of `princax::pca()`, not ", describe(fit), ".")
-  }
-}
-
 # A misspelt argument must not vanish into `...`.
 check_no_dots <- function(...) {
   if (...length() == 0L) {

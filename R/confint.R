@@ -39,6 +39,7 @@
 confint.princax_pca <- function(object, parm = c("variance", "loading"), level = 0.95, k = NULL,
                                 replicates = 200L, data = NULL, ...) {
   check_no_dots(...)
+  check_fit(object)
   if (length(parm) == 0L) check_choice(parm, c("variance", "loading"), "parm")
   for (name in parm) check_choice(name, c("variance", "loading"), "parm")
   check_share(level, "level")

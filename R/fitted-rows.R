@@ -125,7 +125,3 @@ row_positions <- function(fit, table, k) {
   }
   list(x = first_columns(scores, k), residual_norm = unname(residual_norm))
 }
-
-scale_columns <- function(matrix, factors) {
-  matrix * rep(factors, each = nrow(matrix))
-}

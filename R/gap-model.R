@@ -114,7 +114,7 @@ starting_model <- function(problem, completed, rank) {
     as_table(completed),
     new_request(k = rank, center = problem$has_means, weights = problem$weights, scores = FALSE)
   )
-  loadings <- fit$rotation * rep(fit$sdev, each = d)
+  loadings <- scale_columns(fit$rotation, fit$sdev)
   list(
     loadings = loadings[, !is_null_component(fit), drop = FALSE],
     means = fit$center, noise = leftover_sdev(fit)^2

@@ -56,11 +56,11 @@ variables <- function(fit, newdata = NULL, k = NULL) {
   columns <- if (is_active) active_columns(fit, k) else supplementary_columns(fit, newdata, k)
   loading <- as.vector(columns$rotation)
   d <- nrow(columns$rotation)
-  correlation <- loading * rep(fit$sdev[seq_len(k)], each = d) / unname(columns$sdev)
+  correlation <- loading * repeat_each(fit$sdev[seq_len(k)], d) / unname(columns$sdev)
   correlation[rep(!columns$varying, k)] <- 0
   correlation <- pmax(pmin(correlation, 1), -1)
   list2DF(list(
-    variable = rep(variable_names(columns), k), component = rep(seq_len(k), each = d),
+    variable = rep(variable_names(columns), k), component = repeat_each(seq_len(k), d),
     loading = loading, correlation = correlation, cos2 = correlation^2,
     contribution = if (is_active) 100 * loading^2 else rep(NA_real_, d * k)
   ))
@@ -80,11 +80,7 @@ supplementary_columns <- function(fit, newdata, k) {
     abort("Supplementary variables need the fit's scores. Fit with `scores = TRUE`.")
   }
   if (is.atomic(newdata) && is.null(dim(newdata))) newdata <- list2DF(list(newdata = newdata))
-  table <- as_table(newdata, "newdata")
-  check_aside(table$aside)
-  check_fit_columns(table)
-  announce_aside(table$aside)
-  table <- table_without_omitted(fit, table, "newdata")
+  table <- table_without_omitted(fit, measurement_table(newdata, "newdata"), "newdata")
 
   weights <- relative_weights(fit$weights)
   statistics <- cpp_column_statistics(table$cells, weights)
@@ -137,7 +133,7 @@ observations <- function(fit, newdata = NULL, k = NULL) {
   score <- as.vector(scores)
   list2DF(list(
     row = rep(row_ids(scores, if (is.null(table)) fit$omitted), k),
-    component = rep(seq_len(k), each = n), score = score,
+    component = repeat_each(seq_len(k), n), score = score,
     cos2 = (score / unit)^2 / unname(reference),
     contribution = if (is.null(table)) row_contributions(fit, score, k) else rep(NA_real_, n * k)
   ))
@@ -147,7 +143,7 @@ row_contributions <- function(fit, score, k) {
   n <- nrow(fit$x)
   weights <- relative_weights(fit$weights)
   divisor <- weight_totals(weights, n)$divisor
-  contribution <- (score * rep(inverse_sdev(fit, k) * sqrt(100 / divisor), each = n))^2
+  contribution <- (score * repeat_each(inverse_sdev(fit, k) * sqrt(100 / divisor), n))^2
   if (is.null(weights)) contribution else replace(contribution * weights, weights == 0, 0)
 }
 

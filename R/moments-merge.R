@@ -32,12 +32,6 @@ with_reading <- function(moments, weights, missing) {
   moments
 }
 
-check_moments <- function(moments) {
-  if (!is_number(moments$format_version) || moments$format_version > moments_format_version) {
-    abort("This summary was not saved by this or an earlier version of princax. Update princax.")
-  }
-}
-
 merge_moments <- function(a, b, argument) {
   if (a$rows == 0) {
     return(b)

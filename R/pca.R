@@ -103,10 +103,15 @@ pca <- function(x, k = NULL, variance = NULL, center = TRUE, scale = FALSE, weig
   check_no_dots(...)
   if (base::missing(x)) abort("`x` is missing. Give the data to analyse.")
   is_formula <- inherits(x, "formula")
-  if (is_formula && is.null(data) && (is.data.frame(k) || is.matrix(k))) {
-    # pca(~ a + b, df), as people call prcomp()
-    data <- k
-    k <- NULL
+  if (is_formula && is.null(data)) {
+    # pca(~ a + b, df), as people call prcomp(), puts the data in the first free place.
+    if (length(dim(k)) == 2L) {
+      data <- k
+      k <- NULL
+    } else if (length(dim(variance)) == 2L) {
+      data <- variance
+      variance <- NULL
+    }
   }
   request <- new_request(k, variance, center, scale, weights, missing, solver, scores)
   if (is_formula) {

@@ -48,6 +48,8 @@ inks <- c(
 layer_range <- function(layers, columns) {
   ends <- lapply(layers, function(layer) {
     values <- unlist(.subset(layer$data, columns), use.names = FALSE)
+    # A row of weight zero may have cells, and so scores, that are not finite.
+    values <- values[is.finite(values)]
     if (length(values) > 0L) c(min(values), max(values))
   })
   range(unlist(ends))

@@ -30,7 +30,7 @@ biplot_figure <- function(fit, components = NULL, colour = NULL, ellipse = NULL,
   if (!is_number(scale) || scale < 0 || scale > 1) {
     abort("`scale` must be a number from 0 to 1, not ", describe(scale), ".")
   }
-  if (scale > 0) check_whitenable(fit, max(components))
+  if (scale > 0) check_has_variance(fit, max(components), "rescale")
   spread <- fit$sdev[components]^scale
   scores <- scale_columns(plotted_scores(fit)[, components], 1 / spread)
   key <- row_key(fit, colour, col, data)
@@ -39,7 +39,7 @@ biplot_figure <- function(fit, components = NULL, colour = NULL, ellipse = NULL,
 
   shown <- strongest(plane_strength(fit, components), top)
   tips <- scale_columns(fit$rotation[shown, components, drop = FALSE], spread)
-  tips <- tips / max(abs(tips)) * (0.9 * max(abs(scores)))
+  tips <- tips / max(abs(tips)) * (0.9 * max(abs(scores[is.finite(scores)])))
   # Among coloured groups the arrows are dark, so as not to look like a group.
   ink <- inks[[if (is.null(key)) "accent" else "dark"]]
   arrows <- arrow_layers(tips, variable_names(fit)[shown], ink)

@@ -110,6 +110,7 @@ biplot.princax_pca <- function(x, choices = NULL, ...) {
 #' @importFrom stats screeplot
 #' @export
 screeplot.princax_pca <- function(x, npcs = min(10L, length(x$sdev)), type = "barplot", ...) {
+  check_fit(x)
   check_count(npcs, "npcs", length(x$sdev))
   makers <- list(barplot = scree_figure, lines = elbow_figure)
   # screeplot(fit, type = "l") is a common spelling.

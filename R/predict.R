@@ -23,9 +23,10 @@
 #' @export
 predict.princax_pca <- function(object, newdata = NULL, k = NULL, whiten = FALSE, ...) {
   check_no_dots(...)
+  check_fit(object)
   k <- check_components(object, k)
   check_flag(whiten, "whiten")
-  if (whiten) check_whitenable(object, k)
+  if (whiten) check_has_variance(object, k, "whiten")
   if (is_spark_table(newdata)) {
     return(predict_spark(object, newdata, k, whiten))
   }
@@ -34,7 +35,7 @@ predict.princax_pca <- function(object, newdata = NULL, k = NULL, whiten = FALSE
   } else {
     project(object, newdata_table(object, newdata, parent.frame()), k)$x
   }
-  if (whiten) scores / rep(object$sdev[seq_len(k)], each = nrow(scores)) else scores
+  if (whiten) scores / repeat_each(object$sdev[seq_len(k)], nrow(scores)) else scores
 }
 
 # The scores `x` of a table that has the fit's columns and, on request, each
@@ -49,30 +50,4 @@ project <- function(fit, table, k = length(fit$sdev), residuals = FALSE) {
     projected <- project_partial_rows(fit, table, gaps$rows, projected)
   }
   projected
-}
-
-first_columns <- function(matrix, k) {
-  if (k == dim(matrix)[2L]) matrix else matrix[, seq_len(k), drop = FALSE]
-}
-
-# Components below the accuracy promise's floor cannot be told from zero. Where
-# the columns' units explain a small component, it is real.
-is_null_component <- function(fit) {
-  own_units <- colSums(abs(fit$rotation) * standardised_sdev(fit))
-  reference <- if (is_whole(fit) && nrow(fit$rotation) <= 10L) own_units else Inf
-  unname(fit$sdev <= 1e-13 * pmin(fit$sdev[1L], reference))
-}
-
-check_whitenable <- function(fit, k) {
-  check_has_variance(fit, k, "whiten")
-}
-
-check_has_variance <- function(fit, k, action) {
-  first_null <- match(TRUE, is_null_component(fit)[seq_len(k)])
-  if (!is.na(first_null)) {
-    abort(
-      "Cannot ", action, " ", colnames(fit$rotation)[first_null], ", which has no variance. ",
-      "Keep at most `k = ", first_null - 1L, "` components."
-    )
-  }
 }

@@ -1,6 +1,7 @@
 #' @rdname summary.princax_pca
 #' @export
 print.princax_pca <- function(x, digits = 4L, ...) {
+  check_fit(x)
   check_count(digits, "digits", 15L)
   print_heading(x)
   print_importance(importance(x), digits, most = 5L)
@@ -63,7 +64,7 @@ print_loadings <- function(fit, digits, most = 6L) {
   d <- nrow(loadings)
   rownames(loadings) <- shorten(variable_names(fit))
   if (d > most) {
-    strength <- rowSums((loadings * rep(fit$sdev[seq_len(ncol(loadings))] / fit$total_sdev, each = d))^2)
+    strength <- loadings^2 %*% variance_ratio(fit)[seq_len(ncol(loadings))]
     loadings <- loadings[sort(order(-strength)[seq_len(most)]), , drop = FALSE]
   }
   cat("\nLoadings", if (d > most) paste0(" (the ", most, " strongest columns)"), ":\n", sep = "")

@@ -34,7 +34,7 @@ reconstruct <- function(fit, scores = fit$x, whiten = FALSE) {
   table <- as_table(scores, "scores")
   components <- score_components(fit, table)
   axes <- fit$rotation[, components, drop = FALSE]
-  if (whiten) axes <- axes * rep(fit$sdev[components], each = nrow(axes))
+  if (whiten) axes <- scale_columns(axes, fit$sdev[components])
   if (is.numeric(fit$scale)) axes <- axes * fit$scale
   cpp_reconstruct(table, axes, if (is.numeric(fit$center)) fit$center)
 }
@@ -68,6 +68,7 @@ fitted.princax_pca <- function(object, k = NULL, ...) {
 #' @export
 residuals.princax_pca <- function(object, data = NULL, k = NULL, ...) {
   check_no_dots(...)
+  check_fit(object)
   k <- check_components(object, k)
   if (is.null(data)) {
     if (!holds_its_rows(object)) {

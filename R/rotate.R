@@ -41,7 +41,7 @@ rotate_axes <- function(fit, k = NULL) {
   turned <- scaled %*% turn
   size <- sqrt(colSums(turned^2))
   ranking <- order(size, decreasing = TRUE)
-  signs <- leading_signs(turned)
+  signs <- cpp_leading_signs(turned)
   axes <- scale_columns(turned, signs / size)[, ranking, drop = FALSE]
   turn <- scale_columns(turn, signs)[, ranking, drop = FALSE]
   dimnames(turn) <- list(colnames(fit$rotation), paste0("RC", seq_len(k)))
@@ -112,11 +112,6 @@ best_plane_turn <- function(loadings) {
   turn <- diag(ncol(loadings))
   turn[plane, plane] <- c(cos(angle), sin(angle), -sin(angle), cos(angle))
   turn
-}
-
-# The sign rule of pca().
-leading_signs <- function(axes) {
-  apply(axes, 2L, function(axis) sign(axis[match(TRUE, abs(axis) >= (1 - 1e-6) * max(abs(axis)))]))
 }
 
 # Whitens principal scores, turns them and gives them their new spread.

@@ -33,6 +33,7 @@ add_scores <- function(fit, moments, stream, request) {
   }
   by_row <- c("residual_norm", "weights", "omitted")
   fit[by_row] <- lapply(by_row, function(name) unlist(field(name)))
+  if (length(fit$omitted) > 0L) rownames(fit$x) <- row_ids(fit$x, fit$omitted)
   fit["aside"] <- list(bind_labels(field("aside")))
   fit["summarised"] <- NULL
   fit

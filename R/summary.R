@@ -15,13 +15,17 @@ explained_variance <- function(fit) {
   ratio <- variance_ratio(fit)
   list2DF(list(
     component = seq_along(ratio), variance = fit$sdev^2, ratio = ratio,
-    cumulative = pmin(cumsum(ratio), 1)
+    cumulative = cumulative_ratio(ratio)
   ))
 }
 
 # Dividing first keeps the ratio finite where the variances overflow.
 variance_ratio <- function(fit) {
-  pmin((fit$sdev / fit$total_sdev)^2, 1)
+  pmin.int((fit$sdev / fit$total_sdev)^2, 1)
+}
+
+cumulative_ratio <- function(ratio) {
+  pmin.int(cumsum(ratio), 1)
 }
 
 #' Print and summarise a fit
@@ -42,18 +46,18 @@ variance_ratio <- function(fit) {
 #' summary(fit)$importance
 #' @export
 summary.princax_pca <- function(object, ...) {
-  structure(
-    c(unclass(object), list(importance = importance(object))),
-    class = "princax_summary"
-  )
+  check_fit(object)
+  summary <- c(unclass(object), list(importance = importance(object)))
+  class(summary) <- "princax_summary"
+  summary
 }
 
 importance <- function(fit) {
-  explained <- explained_variance(fit)
+  ratio <- variance_ratio(fit)
   table <- rbind(
-    "Standard deviation" = fit$sdev, "Proportion of Variance" = explained$ratio,
-    "Cumulative Proportion" = explained$cumulative
+    "Standard deviation" = fit$sdev, "Proportion of Variance" = ratio,
+    "Cumulative Proportion" = cumulative_ratio(ratio)
   )
-  colnames(table) <- colnames(fit$rotation)
+  dimnames(table)[[2L]] <- dimnames(fit$rotation)[[2L]]
   table
 }

@@ -24,8 +24,8 @@ as_table <- function(x, argument = "x") {
 }
 
 # The table of data to fit, which tells the user what it leaves out.
-measurement_table <- function(x) {
-  table <- as_table(x)
+measurement_table <- function(x, argument = "x") {
+  table <- as_table(x, argument)
   if (!is.null(table$aside)) check_aside(table$aside)
   check_fit_columns(table)
   if (!is.null(table$aside)) announce_aside(table$aside)
@@ -66,7 +66,9 @@ table_matrix <- function(table, rows = NULL) {
   values <- if (is.list(cells)) unlist(cells, use.names = FALSE) else as.matrix(cells)
   row_names <- if (is.null(rows)) table$row_names else table$row_names[rows]
   labels <- if (!is.null(row_names) || !is.null(table$names)) list(row_names, table$names)
-  matrix(as.double(values), ncol = table$d, dimnames = labels)
+  storage.mode(values) <- "double"
+  attributes(values) <- list(dim = c(length(values) / table$d, table$d), dimnames = labels)
+  values
 }
 
 check_fit_columns <- function(table) {

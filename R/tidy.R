@@ -39,6 +39,7 @@ tidy_matrices <- c(
 #' @exportS3Method generics::tidy
 tidy.princax_pca <- function(x, matrix = "u", ...) { # nolint: object_name_linter.
   check_no_dots(...)
+  check_fit(x)
   check_choice(matrix, names(tidy_matrices), "matrix")
   switch(tidy_matrices[[matrix]],
     scores = long_tibble(fit_scores(x), "row", x$omitted),
@@ -57,6 +58,7 @@ tidy.princax_pca <- function(x, matrix = "u", ...) { # nolint: object_name_linte
 #' @exportS3Method generics::augment
 augment.princax_pca <- function(x, data = NULL, newdata = NULL, ...) { # nolint: object_name_linter.
   check_no_dots(...)
+  check_fit(x)
   if (!is.null(newdata)) {
     scores <- project(x, newdata_table(x, newdata, parent.frame()))$x
     return(with_scores(if (is.null(dim(newdata))) t(newdata) else newdata, scores))
@@ -82,6 +84,7 @@ augment.princax_pca <- function(x, data = NULL, newdata = NULL, ...) { # nolint:
 #' @exportS3Method generics::glance
 glance.princax_pca <- function(x, ...) { # nolint: object_name_linter.
   check_no_dots(...)
+  check_fit(x)
   as_tibble_columns(list(
     nobs = x$n, n.columns = nrow(x$rotation), n.components = length(x$sdev),
     total.variance = x$total_sdev^2, cumulative = min(sum(variance_ratio(x)), 1), solver = x$solver
@@ -102,7 +105,7 @@ long_tibble <- function(values, id_name, omitted = NULL) {
   cells <- t(values)
   attributes(cells) <- NULL
   n <- length(ids)
-  columns <- list(rep.int(ids, rep.int(k, n)), rep.int(as.double(seq_len(k)), n), cells)
+  columns <- list(repeat_each(ids, k), rep.int(as.double(seq_len(k)), n), cells)
   as_tibble_columns(stats::setNames(columns, c(id_name, "PC", "value")))
 }
 

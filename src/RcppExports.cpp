@@ -189,6 +189,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_leading_signs
+std::vector<double> cpp_leading_signs(arma::mat axes);
+RcppExport SEXP _princax_cpp_leading_signs(SEXP axesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< arma::mat >::type axes(axesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_leading_signs(axes));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_plain_product
 arma::mat cpp_plain_product(const arma::mat& a, const arma::mat& b);
 RcppExport SEXP _princax_cpp_plain_product(SEXP aSEXP, SEXP bSEXP) {
@@ -265,6 +275,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_covariance", (DL_FUNC) &_princax_cpp_covariance, 2},
     {"_princax_cpp_eigen_sym", (DL_FUNC) &_princax_cpp_eigen_sym, 3},
     {"_princax_cpp_product", (DL_FUNC) &_princax_cpp_product, 4},
+    {"_princax_cpp_leading_signs", (DL_FUNC) &_princax_cpp_leading_signs, 1},
     {"_princax_cpp_plain_product", (DL_FUNC) &_princax_cpp_plain_product, 2},
     {"_princax_cpp_is_bare_numeric", (DL_FUNC) &_princax_cpp_is_bare_numeric, 2},
     {"_princax_integer64_to_double", (DL_FUNC) &_princax_integer64_to_double, 1},

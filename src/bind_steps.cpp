@@ -160,6 +160,13 @@ Rcpp::RObject cpp_product(SEXP a, SEXP b, bool transpose_a = false, bool transpo
       [&] { return princax::multiply_matrices(a, b, transpose_a, transpose_b); });
 }
 
+// The sign that the sign rule gives each column.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_leading_signs(arma::mat axes) {
+  const arma::vec signs = princax::fix_signs(princax::view(axes));
+  return {signs.begin(), signs.end()};
+}
+
 // Armadillo's own product, which the tests hold the kernels to.
 // [[Rcpp::export(rng = false)]]
 arma::mat cpp_plain_product(const arma::mat& a, const arma::mat& b) { return a * b; }

@@ -144,3 +144,9 @@ test_that("autoplot() draws every type, from the same numbers as plot()", {
   text <- drawn_text(print(ggplot2::autoplot(fit, "biplot")))
   expect_true(all(c(names(iris), "95% normal ellipses") %in% text))
 })
+
+test_that("a row of weight zero without scores leaves the other rows to plot", {
+  withr::local_pdf(NULL)
+  fit <- pca(replace(as.matrix(USArrests), 1, NA), 2, weights = c(0, rep(1, 49)))
+  for (type in c("scores", "biplot", "outliers")) expect_no_error(plot(fit, type))
+})

@@ -4,6 +4,7 @@ test_that("a formula's terms are its columns", {
   expect_equal(fit$rotation, pca(by_hand)$rotation)
   expect_equal(predict(fit, mtcars[3:4, ]), fit$x[3:4, ])
   expect_equal(pca(~ . - mpg, mtcars)$x, pca(mtcars[-1])$x)
+  expect_equal(pca(~., mtcars, k = 2)$x, pca(mtcars, 2)$x)
 })
 
 test_that("terms that depend on the data or the workspace predict as they were fitted", {
