@@ -15,6 +15,8 @@ constexpr double kRounding = 1e-14;
 constexpr double kMeanPriorVariance = 1e4;
 // How far collinearity may inflate a variance before a system counts as singular.
 constexpr double kLargestInflation = 1e11;
+// Rounding in nearly singular lines can keep the filled cells moving by this much for ever.
+constexpr double kJitter = 1e-6;
 // The small errors of singular lines must not pass for a component.
 constexpr double kLeastComponentVariance = 1e-13;
 
@@ -224,7 +226,7 @@ class Completion {
   // One round. Returns whether the model has settled.
   bool advance(double tolerance) {
     const double row_freedom = arma::dot(fit_rows(), table_.weights);
-    const double moved = refill();
+    moved_ = refill();
     const double squares = residual_squares();
     const double column_freedom = arma::accu(fit_columns());
 
@@ -237,14 +239,14 @@ class Completion {
     const double estimate = squares / left_over;
     const double highest = std::max(2 * noise_, squares / observed_weight_);
     noise_ = std::max(std::min(estimate, highest), kRounding * kRounding);
-    return estimate <= highest && moved <= tolerance * std::sqrt(noise_) + kRounding;
+    return estimate <= highest && moved_ <= tolerance * std::sqrt(noise_) + kRounding;
   }
 
   LowRankModel finish(bool settled) {
     fit_rows();
     const size_t rank = columns_.rank();
     return {rows_.means.head_rows(rank).t(), columns_.means.head_rows(rank).t(),
-            columns_.means.row(rank).t(), noise_, settled};
+            columns_.means.row(rank).t(), noise_, settled || moved_ < kJitter};
   }
 
  private:
@@ -301,6 +303,7 @@ class Completion {
   Factors rows_;
   Factors columns_;
   double noise_;
+  double moved_ = 0;
 };
 
 }  // namespace
