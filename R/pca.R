@@ -11,6 +11,12 @@
 #' that shows the first other cell; make it a factor if it is a label. Logical
 #' and `integer64` columns count as numbers.
 #'
+#' @section Formulas:
+#' Each term is a column, `.` is every column of `data`, and `a:b` is a product.
+#' For new rows, `scale()`, `poly()` and summaries such as `mean(a)` or `max(a)`
+#' keep the values that they had in the fit. Other functions of a whole column,
+#' such as `rank()`, see only the new rows.
+#'
 #' @section What every fit promises:
 #' 1. **Accuracy.** With any solver, each `sdev[j]` is within
 #'    `1e-8 * sdev[j] + 1e-13 * sdev[1]` of exact, the loadings are orthonormal
@@ -113,6 +119,7 @@ pca <- function(x, k = NULL, variance = NULL, center = TRUE, scale = FALSE, weig
       variance <- NULL
     }
   }
+  if (!base::missing(weights)) explain_weights_errors(weights)
   request <- new_request(k, variance, center, scale, weights, missing, solver, scores)
   if (is_formula) {
     return(fit_formula(x, data, request))

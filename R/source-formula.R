@@ -9,18 +9,21 @@ fit_formula <- function(formula, data, request) {
   if (!is.null(weight_column)) {
     request$weights <- data[[locate_weights(weight_column, names(data))]]
   }
-  dot_columns <- data[setdiff(names(data), weight_column)]
-  terms <- explain_formula_errors(stats::terms(formula, data = dot_columns))
-  env <- environment(formula)
-  expressions <- term_expressions(terms)
-  columns <- evaluate_terms(expressions, data, env)
+  if ("." %in% all.vars(formula)) check_dot_columns(formula, names(data))
+  expressions <- formula_expressions(formula, setdiff(names(data), weight_column))
+  variables <- formula_variables(data, environment(formula))
+  columns <- evaluate_terms(expressions, variables)
   table <- measurement_table(as_frame(columns, data))
   table["aside"] <- list(add_unused_labels(table$aside, data, table$n))
 
   fit <- fit_table(table, request)
   measured <- vapply(columns, is_measurement_column, NA)
-  recipe <- Map(stats::makepredictcall, columns[measured], expressions[measured])
-  fit$recipe <- lapply(recipe, inline_constants, names(data), env, table$n)
+  fit$recipe <- Map(function(column, expression) {
+    if (is.name(expression)) {
+      return(expression)
+    }
+    freeze(stats::makepredictcall(column, expression), variables, table$n)
+  }, columns[measured], expressions[measured])
   fit
 }
 
@@ -39,6 +42,44 @@ explain_formula_errors <- function(code) {
   })
 }
 
+# A misspelt name after a minus would leave its column in the fit.
+check_dot_columns <- function(formula, column_names) {
+  if (length(column_names) == 0L || any(is_blank(column_names))) {
+    abort("The formula's `.` needs `data` with a name for every column. Or list the terms.")
+  }
+  unknown <- setdiff(removed_names(formula[[2L]]), c(".", column_names))
+  if (length(unknown) > 0L) {
+    abort("The formula leaves out ", enumerate(unknown), ", which `data` lacks. Check the name.")
+  }
+}
+
+removed_names <- function(side) {
+  operator <- if (is.call(side)) deparse1(side[[1L]]) else ""
+  if (operator %in% c("+", "-", "(")) {
+    inner <- unlist(lapply(as.list(side)[-1L], removed_names))
+    c(inner, if (operator == "-") all.vars(side[[length(side)]]))
+  }
+}
+
+formula_expressions <- function(formula, column_names) {
+  # terms() takes time and memory in the square of the number of columns.
+  listed <- dot_minus_names(formula[[2L]], column_names)
+  if (length(listed) > 0L) {
+    return(lapply(stats::setNames(nm = listed), as.name))
+  }
+  no_rows <- list2DF(lapply(stats::setNames(nm = column_names), function(name) numeric()))
+  term_expressions(explain_formula_errors(stats::terms(formula, data = no_rows)))
+}
+
+# The columns that `. - a - b` stands for; none for any other form.
+dot_minus_names <- function(side, column_names) {
+  if (identical(side, quote(.))) {
+    column_names
+  } else if (length(side) == 3L && identical(side[[1L]], quote(`-`)) && is.name(side[[3L]])) {
+    setdiff(dot_minus_names(side[[2L]], column_names), as.character(side[[3L]]))
+  }
+}
+
 # An interaction of numbers is their product.
 term_expressions <- function(terms) {
   variables <- as.list(attr(terms, "variables"))[-1L]
@@ -53,10 +94,18 @@ term_expressions <- function(terms) {
   stats::setNames(expressions, labels)
 }
 
-evaluate_terms <- function(expressions, data, env) {
-  # The arithmetic of integer64 would round, so terms see doubles.
-  variables <- lapply(data, as_plain_numbers)
-  explain_formula_errors(eval(as.call(c(list, expressions)), variables, env))
+# The arithmetic of integer64 would round, so terms see doubles.
+formula_variables <- function(data, env) {
+  list2env(lapply(.subset(as.list(data), !is_blank(names(data))), as_plain_numbers), parent = env)
+}
+
+# Arithmetic on a factor only warns, and gives a column of NA.
+evaluate_terms <- function(expressions, variables) {
+  stop_at_factor <- function(warning) {
+    if (identical(conditionCall(warning)[[1L]], quote(Ops.factor))) stop(conditionMessage(warning))
+  }
+  terms <- as.call(c(list, expressions))
+  explain_formula_errors(withCallingHandlers(eval(terms, variables), warning = stop_at_factor))
 }
 
 as_frame <- function(columns, data) {
@@ -82,26 +131,31 @@ add_unused_labels <- function(aside, data, n) {
   if (length(labels) > 0L) new_frame(labels, .set_row_names(n))
 }
 
-# `power` in I(a^power) keeps the value that it had during the fit.
-inline_constants <- function(expression, column_names, env, n) {
-  outside <- setdiff(all.vars(expression), column_names)
-  values <- mget(outside, env, inherits = TRUE, ifnotfound = list(NULL))
-  is_constant <- function(value) is.atomic(value) && !is.null(value) && NROW(value) != n
-  constants <- Filter(is_constant, values)
-  inline <- function(part) {
-    if (is.call(part)) {
-      as.call(c(part[[1L]], lapply(as.list(part)[-1L], inline)))
-    } else if (is.name(part) && as.character(part) %in% names(constants)) {
-      constants[[as.character(part)]]
-    } else {
-      part
-    }
+column_summaries <- c("mean", "median", "sd", "var", "mad", "IQR", "quantile", "min", "max", "sum")
+
+# New rows must meet the values of the fit: `power` in I(a^power), the mean in
+# I(a - mean(a)), and the centre and scale in I(2 * scale(a)).
+freeze <- function(part, variables, n) {
+  if (is.name(part)) {
+    value <- if (nzchar(part)) get0(as.character(part), variables)
+    return(if (is.atomic(value) && !is.null(value) && NROW(value) != n) value else part)
   }
-  if (length(constants) == 0L) expression else inline(expression)
+  if (!is.call(part)) {
+    return(part)
+  }
+  name <- deparse1(part[[1L]])
+  if (name == "function") {
+    return(part)
+  }
+  if (sub("^(base|stats)::", "", name) %in% column_summaries) {
+    return(eval(part, variables))
+  }
+  if (name %in% c("scale", "poly")) part <- stats::makepredictcall(eval(part, variables), part)
+  as.call(c(part[[1L]], lapply(as.list(part)[-1L], freeze, variables, n)))
 }
 
 follow_recipe <- function(recipe, newdata, env, argument) {
-  needed <- unique(unlist(lapply(recipe, all.vars)))
+  needed <- all.vars(as.expression(recipe))
   if (is.matrix(newdata) && is.null(colnames(newdata))) {
     match_columns(NULL, length(needed), NULL, ncol(newdata), argument)
     colnames(newdata) <- needed
@@ -109,5 +163,5 @@ follow_recipe <- function(recipe, newdata, env, argument) {
   newdata <- formula_data(newdata, argument)
   # A variable that newdata lacks must not be found in the workspace instead.
   match_columns(needed, length(needed), c(names(newdata), " "), length(newdata) + 1L, argument)
-  as_frame(evaluate_terms(recipe, newdata, env), newdata)
+  as_frame(evaluate_terms(recipe, formula_variables(newdata, env)), newdata)
 }

@@ -6,6 +6,16 @@ locate_weights <- function(name, column_names) {
   position
 }
 
+# lm() looks for `weights` among the columns, so people expect that here too.
+explain_weights_errors <- function(weights) {
+  tryCatch(weights, error = function(error) {
+    abort(
+      "`weights` cannot be evaluated: ", conditionMessage(error),
+      ". Give the numbers, or a column's name in quotes."
+    )
+  })
+}
+
 # Adds the rows' weights to a table. A column of weights is no measurement, so
 # it leaves the cells.
 attach_weights <- function(table, weights) {

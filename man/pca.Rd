@@ -101,6 +101,14 @@ that shows the first other cell; make it a factor if it is a label. Logical
 and \code{integer64} columns count as numbers.
 }
 
+\section{Formulas}{
+
+Each term is a column, \code{.} is every column of \code{data}, and \code{a:b} is a product.
+For new rows, \code{scale()}, \code{poly()} and summaries such as \code{mean(a)} or \code{max(a)}
+keep the values that they had in the fit. Other functions of a whole column,
+such as \code{rank()}, see only the new rows.
+}
+
 \section{What every fit promises}{
 
 \enumerate{

@@ -46,3 +46,28 @@ test_that("a bad formula is an error that says why", {
   expect_refusal(pca(~ mpg + mean(hp), mtcars), "one value for each")
   expect_refusal(pca(~mpg, data = 1), "data frame")
 })
+
+test_that("summaries of a column keep the values of the fit", {
+  formula <- ~ I((mpg - mean(mpg)) / stats::sd(mpg)) + I(2 * scale(hp)) + log(wt / max(wt)) +
+    pmin(disp, quantile(disp, 0.6)) + I(poly(qsec, 2)[, 2]) + replace(drat, which(drat > 4), 4)
+  fit <- pca(formula, mtcars)
+  expect_equal(predict(fit, mtcars[18:21, ]), fit$x[18:21, ])
+})
+
+test_that("a dot takes any number of columns, and refuses a misspelt one to leave out", {
+  wide <- as.data.frame(matrix(sin((1:9e4)^2), 3))
+  fit <- pca(~ . - V2 - V9, wide)
+  expect_equal(fit$rotation, pca(wide[-c(2, 9)])$rotation)
+  expect_equal(predict(fit, wide), fit$x)
+  expect_equal(rownames(pca(~ log(Height) + . - Height, trees)$rotation), c(
+    "log(Height)", "Girth", "Volume"
+  ))
+  expect_refusal(pca(~ . - MPG, mtcars), "leaves out `MPG`")
+  expect_refusal(pca(~ . - MPG + log(hp), mtcars), "leaves out `MPG`")
+  expect_refusal(pca(~., stats::setNames(trees, c("a", "", "b"))), "a name for every column")
+})
+
+test_that("arithmetic on a factor and a bare name for weights are refused", {
+  expect_refusal(pca(~ Sepal.Length + Species:Sepal.Width, iris), "cannot be evaluated")
+  expect_refusal(pca(~ mpg + hp, mtcars, weights = carb), "name in quotes")
+})
