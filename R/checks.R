@@ -41,6 +41,13 @@ check_share <- function(value, name, allow_one = FALSE) {
   }
 }
 
+# What other packages call our arguments.
+other_names <- c(
+  scale. = "scale", scale.unit = "scale", cor = "scale", rank. = "k", ncp = "k", nPcs = "k",
+  n_components = "k", retx = "scores", na.action = "missing", row.w = "weights", formula = "x",
+  data = "newdata", newdata = "data"
+)
+
 # A misspelt argument must not vanish into `...`.
 check_no_dots <- function(...) {
   if (...length() == 0L) {
@@ -50,21 +57,18 @@ check_no_dots <- function(...) {
   if (is.na(name) || name == "") {
     abort("There is an unnamed argument too many. Name it or remove it.")
   }
-  meant <- c(
-    scale. = "scale", rank. = "k", ncp = "k", n_components = "k", retx = "scores",
-    na.action = "missing", row.w = "weights"
-  )[name]
-  abort(
-    "Unknown argument ", enumerate(name), ".",
-    if (is.na(meant)) " Check its spelling." else paste0(" Use `", meant, "` instead.")
-  )
+  known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
+  meant <- intersect(other_names[names(other_names) == name], known)
+  if (length(meant) == 1L) abort("Unknown argument `", name, "`. Use `", meant, "` instead.")
+  abort("Unknown argument ", enumerate(name), ". The arguments are ", enumerate(known, Inf), ".")
 }
 
 check_installed <- function(package, purpose, version = NULL) {
   found <- requireNamespace(package, quietly = TRUE)
   if (!found || (!is.null(version) && utils::packageVersion(package) < version)) {
     abort(
-      purpose, " needs the package ", package, if (!is.null(version)) paste("", version, "or later"),
+      purpose, " needs the package ", package,
+      if (!is.null(version)) paste("", version, "or later"),
       ". Install it with `install.packages(\"", package, "\")`."
     )
   }

@@ -26,7 +26,8 @@ match_columns <- function(wanted, d, offered, offered_count, argument) {
     if (d != offered_count) {
       abort(
         "`", argument, "` has ", count_of(offered_count, "numeric column"), " where ",
-        format_count(d), " are needed. Without names on both sides, columns match by position."
+        format_count(d), if (d == 1L) " is" else " are",
+        " needed. Without names on both sides, columns match by position."
       )
     }
     return(NULL)
@@ -62,7 +63,7 @@ align_table <- function(table, wanted, d, argument) {
 # up from `env`, since the fit keeps no environment.
 newdata_table <- function(fit, newdata, env, argument = "newdata") {
   check_known_mean(fit)
-  if (is.atomic(newdata) && length(newdata) > 0L && length(dim(newdata)) < 2L) {
+  if (is_measurement_column(newdata) && length(newdata) > 0L && length(dim(newdata)) < 2L) {
     newdata <- matrix(as_plain_numbers(newdata), nrow = 1L, dimnames = list(NULL, names(newdata)))
   }
   if (!is.null(fit$recipe)) newdata <- follow_recipe(fit$recipe, newdata, env, argument)

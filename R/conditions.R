@@ -24,7 +24,7 @@ enumerate <- function(names, most = 5L) {
 
 # "column `a`", or "columns 2, 5" where there are no names
 name_columns <- function(names, positions) {
-  listed <- if (is.null(names)) {
+  listed <- if (is.null(names) || any(is_blank(names[positions]))) {
     gsub("`", "", enumerate(positions), fixed = TRUE)
   } else {
     enumerate(names[positions])
@@ -50,7 +50,12 @@ describe <- function(value) {
     "NULL"
   } else if (is.atomic(value) && length(value) == 1L && !is.object(value)) {
     if (is.character(value)) encodeString(value, quote = "\"") else format(value, digits = 15L)
+  } else if (is.numeric(dim(value))) {
+    kind <- if (is.array(value) && !is.object(value)) paste(mode(value), class(value)[1L])
+    paste("a", paste(dim(value), collapse = " x "), c(kind, class(value))[1L])
+  } else if (is.vector(value)) {
+    paste0("a ", mode(value), if (is.atomic(value)) " vector", " of length ", length(value))
   } else {
-    paste0("a ", class(value)[1L], " of length ", length(value))
+    paste0("an object of class ", class(value)[1L], " and length ", length(value))
   }
 }

@@ -59,6 +59,22 @@ table_without_omitted <- function(fit, table, argument) {
   new_table(cells, c(kept, table$d), list(table$row_names[-omitted], table$names))
 }
 
+# Rows pair up by position, which their names can show to be wrong.
+check_row_order <- function(fit, rows, argument) {
+  fitted <- rownames(fit$x)
+  is_numbered <- is.data.frame(rows) && .row_names_info(rows) < 0L
+  given <- if (is_numbered) NULL else if (is.null(dim(rows))) names(rows) else rownames(rows)
+  if (is.null(fitted) || is.null(given) || identical(fitted, given) || anyDuplicated(given) > 0L) {
+    return(invisible())
+  }
+  if (isTRUE(is.unsorted(match(fitted, given)))) {
+    abort(
+      "The row names of `", argument, "` are in another order than those of the fit. ",
+      "Give the rows in the order in which they were fitted."
+    )
+  }
+}
+
 # The fitted rows in their own units: from `data`, or else rebuilt from a fit
 # that holds them all. `purpose` starts the error where neither will do.
 fitted_table <- function(fit, data, env, purpose) {

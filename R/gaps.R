@@ -12,13 +12,27 @@ find_gaps <- function(table, weights = NULL, argument = "x") {
   gaps
 }
 
+name_gaps <- function(names, columns) {
+  if (length(columns) == 0L) "`weights`" else name_columns(names, columns)
+}
+
 abort_missing <- function(names, columns) {
   abort(
-    "There are missing values in ",
-    if (length(columns) == 0L) "`weights`" else name_columns(names, columns),
+    "There are missing values in ", name_gaps(names, columns),
     ". Use `missing = \"omit\"` to drop those rows",
     if (length(columns) > 0L) ", or `missing = \"impute\"` to fit the observed cells", "."
   )
+}
+
+check_rows_left <- function(table, omitted) {
+  left <- table$n - length(omitted)
+  if (left < 2L) {
+    abort(
+      "Omitting leaves ", if (left == 0L) "no rows" else "only one row", " to fit. ",
+      "The gaps are in ", name_gaps(table$names, cpp_find_gaps(table$cells, NULL)$columns),
+      ". Remove the emptiest columns, or use `missing = \"impute\"`."
+    )
+  }
 }
 
 announce_omitted <- function(count, total) {

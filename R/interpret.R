@@ -79,6 +79,7 @@ supplementary_columns <- function(fit, newdata, k) {
   if (is.null(fit$x)) {
     abort("Supplementary variables need the fit's scores. Fit with `scores = TRUE`.")
   }
+  check_row_order(fit, newdata, "newdata")
   if (is.atomic(newdata) && is.null(dim(newdata))) newdata <- list2DF(list(newdata = newdata))
   table <- table_without_omitted(fit, measurement_table(newdata, "newdata"), "newdata")
 

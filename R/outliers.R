@@ -75,11 +75,7 @@ outliers <- function(fit, newdata = NULL, k = NULL, alpha = 0.05, contributions 
   check_has_variance(fit, k, "measure distances along")
   env <- parent.frame()
   own_table <- if (!is.null(data)) fitted_table(fit, data, env)
-  own <- if (!is.null(fit$x)) {
-    row_distances(fit, NULL, k)
-  } else if (!is.null(data)) {
-    row_distances(fit, own_table, k)
-  }
+  own <- if (!is.null(data) || !is.null(fit$x)) row_distances(fit, own_table, k)
 
   is_new <- !is.null(newdata)
   if (!is_new && is.null(own)) {

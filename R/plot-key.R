@@ -123,6 +123,7 @@ row_values <- function(fit, values, data, argument) {
 
 named_column <- function(fit, name, data, argument) {
   if (name %in% colnames(data)) {
+    check_row_order(fit, data, "data")
     return(if (is.data.frame(data)) data[[name]] else data[, name])
   }
   if (!name %in% names(fit$aside)) {

@@ -9,9 +9,18 @@ figure_makers <- function() {
 }
 
 figure_maker <- function(type) {
+  maker <- screeplot_maker(type)
+  if (!is.null(maker)) {
+    return(maker)
+  }
   makers <- figure_makers()
   check_choice(type, names(makers), "type")
   makers[[type]]
+}
+
+# The types of prcomp()'s plots, which people shorten as in `type = "l"`; NULL for others.
+screeplot_maker <- function(type) {
+  if (is_string(type)) list(scree_figure, elbow_figure)[[pmatch(type, c("barplot", "lines"))]]
 }
 
 frame_arguments <- c("main", "sub", "xlab", "ylab", "xlim", "ylim", "asp")

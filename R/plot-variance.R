@@ -18,7 +18,7 @@ scree_figure <- function(fit, components = NULL, k = NULL, xlim = NULL) {
 }
 
 # The shares as a line, which is the form that screeplot() calls "lines".
-elbow_figure <- function(fit, components = NULL, k = NULL) {
+elbow_figure <- function(fit, components = seq_len(min(length(fit$sdev), 10L)), k = NULL) {
   shown <- sort(pick_components(fit, components))
   layers <- curve_layers(shown, 100 * variance_ratio(fit)[shown], inks[["main"]])
   variance_figure(fit, shown, marked_k(fit, k), "Variance explained (%)", layers)

@@ -69,13 +69,13 @@
 #'
 #' @param x,object A fit from [pca()].
 #' @param type String: one of the types below. `autoplot()` shows the scores by
-#'   default, or the scree of a fit without them. For `screeplot()` it is
-#'   `"barplot"` or `"lines"`.
+#'   default, or the scree of a fit without them. `screeplot()` takes `"barplot"`
+#'   or `"lines"`, and so does `plot()`, as for [stats::prcomp()].
 #' @param ... Named arguments of the type, and graphical ones.
 #' @param panel.first,panel.last Expressions to evaluate before and after the
 #'   marks are drawn, such as `grid()`.
 #' @param choices Two whole numbers: the components to show.
-#' @param npcs Whole number: how many components to show.
+#' @param npcs Whole number: the most components to show.
 #' @return `autoplot()` returns a ggplot. The others invisibly return a data
 #'   frame with the coordinates of the main marks.
 #' @examples
@@ -109,13 +109,11 @@ biplot.princax_pca <- function(x, choices = NULL, ...) {
 #' @rdname plot.princax_pca
 #' @importFrom stats screeplot
 #' @export
-screeplot.princax_pca <- function(x, npcs = min(10L, length(x$sdev)), type = "barplot", ...) {
+screeplot.princax_pca <- function(x, npcs = 10L, type = "barplot", ...) {
   check_fit(x)
-  check_count(npcs, "npcs", length(x$sdev))
-  makers <- list(barplot = scree_figure, lines = elbow_figure)
-  # screeplot(fit, type = "l") is a common spelling.
-  if (is_string(type)) type <- c(names(makers), type)[pmatch(type, names(makers), nomatch = 3L)]
-  check_choice(type, names(makers), "type")
-  arguments <- list(components = seq_len(npcs), ...)
-  draw_figure(make_figure(x, makers[[type]], arguments, parent.frame(), base_arguments))
+  check_count(npcs, "npcs")
+  maker <- screeplot_maker(type)
+  if (is.null(maker)) check_choice(type, c("barplot", "lines"), "type")
+  arguments <- list(components = seq_len(min(npcs, length(x$sdev))), ...)
+  draw_figure(make_figure(x, maker, arguments, parent.frame(), base_arguments))
 }

@@ -41,13 +41,19 @@ reconstruct <- function(fit, scores = fit$x, whiten = FALSE) {
 
 score_components <- function(fit, table) {
   held <- colnames(fit$rotation)
-  if (any(table$names %in% held)) {
-    check_unique_names(table$names, "scores")
-    unknown <- setdiff(table$names, held)
+  # augment() puts a prefix before the names.
+  given <- sub("^[.]fitted", "", table$names)
+  is_data <- !is.null(table$names) && identical(table$names, rownames(fit$rotation))
+  if (is_data || any(given %in% held | grepl("^[PR]C[0-9]+$", given))) {
+    check_unique_names(given, "scores")
+    unknown <- setdiff(given, held)
     if (length(unknown) > 0L) {
-      abort("`scores` has columns that are no component of the fit: ", enumerate(unknown), ".")
+      abort(
+        "`scores` has columns that are no component of the fit: ", enumerate(unknown),
+        ". Give scores of this fit, as from `predict()`."
+      )
     }
-    return(match(table$names, held))
+    return(match(given, held))
   }
   if (table$d < 1L || table$d > length(held)) {
     abort("`scores` must have from 1 to ", length(held), " numeric columns, not ", table$d, ".")

@@ -14,7 +14,10 @@ fit_table <- function(table, request) {
   rows <- usable_rows(table, request$missing)
   weights <- rows$weights
   omitted <- rows$omitted
-  if (length(omitted) > 0L) announce_omitted(length(omitted), table$n)
+  if (length(omitted) > 0L) {
+    check_rows_left(table, omitted)
+    announce_omitted(length(omitted), table$n)
+  }
   totals <- weight_totals(weights, table$n)
   check_row_count(totals$n)
   limit <- component_limit(totals$n, table$d, request)
@@ -34,6 +37,8 @@ usable_rows <- function(table, missing) {
   weights <- relative_weights(table$weights)
   statistics <- cpp_column_statistics(table$cells, weights)
   omitted <- integer()
+  # The means do not show gaps in rows of weight zero.
+  if (missing == "omit" && any(weights == 0)) omitted <- cpp_find_gaps(table$cells, NULL)$rows
   # A chunk whose weights are all zero has no mean, and yet no gap.
   if (anyNA(table$weights) || (anyNA(statistics$mean) && (is.null(weights) || any(weights > 0)))) {
     gaps <- find_gaps(table, weights)
@@ -43,7 +48,7 @@ usable_rows <- function(table, missing) {
       return(list(weights = weights, gaps = gaps))
     }
     # A zero weight takes a row out of the fit without a copy of the others.
-    omitted <- sort(union(gaps$rows, which(is.na(table$weights))))
+    omitted <- sort(unique(c(omitted, gaps$rows, which(is.na(table$weights)))))
     weights <- if (is.null(weights)) rep(1, table$n) else table$weights
     weights <- relative_weights(replace(weights, omitted, 0))
     statistics <- cpp_column_statistics(table$cells, weights)

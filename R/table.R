@@ -15,12 +15,23 @@ as_table <- function(x, argument = "x") {
   }
   if (!is.matrix(x) || !(is.numeric(x) || is.logical(x))) {
     abort(
-      "`", argument, "` must be a numeric matrix or a data frame, not ",
-      if (is.matrix(x)) paste("a", typeof(x), "matrix") else describe(x), ".",
-      if (is.numeric(x) && is.null(dim(x))) " Use `cbind()` to make a vector a column."
+      "`", argument, "` must be a numeric matrix or a data frame, not ", describe(x), ".",
+      conversion_hint(x)
     )
   }
   new_table(as_plain_numbers(x), dim(x), dimnames(x))
+}
+
+conversion_hint <- function(x) {
+  if (inherits(x, "dist")) {
+    " For distances, use `cmdscale()`."
+  } else if (is.numeric(x) && is.null(dim(x))) {
+    " Use `cbind()` to make a vector a column."
+  } else if (is.character(x) && is.matrix(x)) {
+    " One text column makes `as.matrix()` turn all into text; give the data frame itself."
+  } else if (is.list(x) && !is.object(x)) {
+    " Use `as.data.frame()` on a list of columns."
+  }
 }
 
 # The table of data to fit, which tells the user what it leaves out.

@@ -9,7 +9,8 @@
 #'   (or `"v"`, `"rotation"`, `"variables"`) or `"eigenvalues"` (or `"d"`,
 #'   `"pcs"`).
 #' @param data The data frame or matrix that was fitted, or `NULL` for the
-#'   fit's set-aside columns. Rows that the fit omitted get `NA` scores.
+#'   fit's set-aside columns. Rows that the fit omitted get `NA` scores. A fit
+#'   without scores projects `data` as it would `newdata`.
 #' @param newdata A data frame or matrix of rows to project, or `NULL`.
 #' @param ... Must be empty.
 #' @return A tibble.
@@ -59,6 +60,7 @@ tidy.princax_pca <- function(x, matrix = "u", ...) { # nolint: object_name_linte
 augment.princax_pca <- function(x, data = NULL, newdata = NULL, ...) { # nolint: object_name_linter.
   check_no_dots(...)
   check_fit(x)
+  if (is.null(newdata) && is.null(x$x)) newdata <- data
   if (!is.null(newdata)) {
     scores <- project(x, newdata_table(x, newdata, parent.frame()))$x
     return(with_scores(if (is.null(dim(newdata))) t(newdata) else newdata, scores))
@@ -74,6 +76,7 @@ augment.princax_pca <- function(x, data = NULL, newdata = NULL, ...) { # nolint:
       "Give other rows as `newdata`."
     )
   }
+  check_row_order(x, data, "data")
   if (nrow(data) > nrow(scores)) {
     scores <- scores[match(seq_len(given), kept_rows(x)), , drop = FALSE]
   }

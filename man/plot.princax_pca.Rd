@@ -13,12 +13,12 @@ autoplot.princax_pca(object, type = NULL, ...)
 
 \method{biplot}{princax_pca}(x, choices = NULL, ...)
 
-\method{screeplot}{princax_pca}(x, npcs = min(10L, length(x$sdev)), type = "barplot", ...)
+\method{screeplot}{princax_pca}(x, npcs = 10L, type = "barplot", ...)
 }
 \arguments{
 \item{type}{String: one of the types below. \code{autoplot()} shows the scores by
-default, or the scree of a fit without them. For \code{screeplot()} it is
-\code{"barplot"} or \code{"lines"}.}
+default, or the scree of a fit without them. \code{screeplot()} takes \code{"barplot"}
+or \code{"lines"}, and so does \code{plot()}, as for \code{\link[stats:prcomp]{stats::prcomp()}}.}
 
 \item{...}{Named arguments of the type, and graphical ones.}
 
@@ -29,7 +29,7 @@ marks are drawn, such as \code{grid()}.}
 
 \item{choices}{Two whole numbers: the components to show.}
 
-\item{npcs}{Whole number: how many components to show.}
+\item{npcs}{Whole number: the most components to show.}
 }
 \value{
 \code{autoplot()} returns a ggplot. The others invisibly return a data

@@ -23,7 +23,8 @@ glance.princax_pca(x, ...)
 \item{...}{Must be empty.}
 
 \item{data}{The data frame or matrix that was fitted, or \code{NULL} for the
-fit's set-aside columns. Rows that the fit omitted get \code{NA} scores.}
+fit's set-aside columns. Rows that the fit omitted get \code{NA} scores. A fit
+without scores projects \code{data} as it would \code{newdata}.}
 
 \item{newdata}{A data frame or matrix of rows to project, or \code{NULL}.}
 }
