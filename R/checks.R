@@ -1,5 +1,5 @@
 is_number <- function(value) {
-  is.numeric(value) && length(value) == 1L && is.finite(value)
+  is.numeric(value) && length(value) == 1L && is.finite(value) && !inherits(value, "integer64")
 }
 
 is_flag <- function(value) {

@@ -138,7 +138,14 @@ style_key <- function(key, col, pch) {
   }
   groups <- levels(key$values)[setdiff(seq_along(key$labels), key$rest)]
   by_group <- function(values) {
-    if (all(groups %in% names(values))) unname(values[groups]) else rep_len(values, length(groups))
+    if (all(groups %in% names(values))) {
+      unname(values[groups])
+    } else if (length(values) == length(key$values) && length(values) > length(groups)) {
+      # One value for each row, as in `col = palette[groups]`.
+      unname(values[match(groups, key$values)])
+    } else {
+      rep_len(values, length(groups))
+    }
   }
   if (!is.null(col)) key$colours[seq_along(groups)] <- by_group(col)
   if (length(pch) == length(key$shapes)) key$shapes <- by_group(pch)

@@ -144,7 +144,8 @@ freeze <- function(part, variables, n) {
     return(part)
   }
   name <- deparse1(part[[1L]])
-  if (name == "function") {
+  # These give names a meaning of their own.
+  if (name %in% c("function", "with", "local", "$")) {
     return(part)
   }
   if (sub("^(base|stats)::", "", name) %in% column_summaries) {

@@ -43,6 +43,7 @@ covariance <- function(x, center = TRUE) {
 #' @rdname steps
 #' @export
 eigen_sym <- function(x, k = NULL) {
+  if (is.data.frame(x)) x[] <- lapply(x, as_plain_numbers)
   if (isS4(x) || is.data.frame(x)) x <- as.matrix(x)
   if (!is.matrix(x) || !is.numeric(x) || nrow(x) != ncol(x) || nrow(x) == 0L) {
     abort("`x` must be a square numeric matrix, not ", describe(x), ".")

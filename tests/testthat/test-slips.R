@@ -64,3 +64,16 @@ test_that("an incomplete row is omitted whatever its weight", {
     expect_equal(fit$x, pca(na.omit(data))$x)
   }
 })
+
+test_that("colours given row by row stay with their groups", {
+  colours <- c("red", "blue", "black")
+  figure <- figure_of(iris_fit(), "scores", colour = "Species", col = colours[iris$Species])
+  expect_equal(figure$key$colours, colours)
+})
+
+test_that("the bits of an integer64 are never read as a double", {
+  skip_if_not_installed("bit64")
+  long <- bit64::as.integer64
+  expect_refusal(pca(case_a, k = long(2)), "class integer64")
+  expect_equal(eigen_sym(data.frame(a = long(2:1), b = long(1:2)))$values, c(3, 1))
+})

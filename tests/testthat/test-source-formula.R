@@ -52,6 +52,7 @@ test_that("summaries of a column keep the values of the fit", {
     pmin(disp, quantile(disp, 0.6)) + I(poly(qsec, 2)[, 2]) + replace(drat, which(drat > 4), 4)
   fit <- pca(formula, mtcars)
   expect_equal(predict(fit, mtcars[18:21, ]), fit$x[18:21, ])
+  expect_equal(pca(~ with(trees, Girth / max(Girth)))$sdev, sd(trees$Girth) / max(trees$Girth))
 })
 
 test_that("a dot takes any number of columns, and refuses a misspelt one to leave out", {
