@@ -103,6 +103,12 @@ Cells read_sparse(SEXP matrix) {
   return cells;
 }
 
+SEXP allocate_doubles(void* length) {
+  return Rf_allocVector(REALSXP, static_cast<R_xlen_t>(*static_cast<size_t*>(length)));
+}
+
+SEXP give_null(SEXP /*error*/, void* /*data*/) { return R_NilValue; }
+
 }  // namespace
 
 SEXP field(SEXP list, const char* name) {
@@ -151,8 +157,14 @@ Standard read_standard(SEXP standard, size_t cols) {
 Rcpp::NumericVector new_vector(size_t length) {
   const double bytes = 8 * static_cast<double>(length);
   require_memory(bytes, "Ask for fewer rows or components at a time.");
-  const auto allocate = [&] { return Rf_allocVector(REALSXP, static_cast<R_xlen_t>(length)); };
-  Rcpp::NumericVector vector(Rcpp::unwindProtect(allocate));
+  // Catching R's own error costs more than a small vector, which R can hardly be short of.
+  const auto allocate = [&] {
+    return bytes < 1e6 ? allocate_doubles(&length)
+                       : R_tryCatchError(allocate_doubles, &length, give_null, nullptr);
+  };
+  SEXP allocated = Rcpp::unwindProtect(allocate);
+  if (Rf_isNull(allocated) != FALSE) throw std::bad_alloc();
+  Rcpp::NumericVector vector(allocated);
   prefer_large_pages(vector.begin(), length * sizeof(double));
   return vector;
 }
