@@ -16,7 +16,7 @@ new_progress <- function(label, delay = 2) {
     } else if (elapsed >= next_update) {
       next_update <<- elapsed + 0.25
       done <- if (!is.na(fraction)) sprintf("%.0f%%", 100 * fraction)
-      line <- paste0(label, ": ", paste(c(stage, done, sprintf("%.0f s", elapsed)), collapse = ", "))
+      line <- paste0(label, ": ", toString(c(stage, done, sprintf("%.0f s", elapsed))))
       width <<- max(width, nchar(line))
       message("\r", formatC(line, width = -width), appendLF = FALSE)
     }

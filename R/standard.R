@@ -35,8 +35,9 @@ new_standard <- function(statistics, totals, request, names) {
     }
   } else if (!isFALSE(scale)) {
     scale <- per_column(scale, "scale", names, d)
-    if (any(scale <= 0)) {
-      abort("`scale` must be positive, and is not for ", name_columns(names, which(scale <= 0)), ".")
+    wrong <- which(scale <= 0)
+    if (length(wrong) > 0L) {
+      abort("`scale` must be positive, and is not for ", name_columns(names, wrong), ".")
     }
   }
   list(

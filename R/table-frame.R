@@ -10,7 +10,9 @@ frame_table <- function(frame) {
     is_measurement[others] <- vapply(columns[others], is_measurement_column, NA)
     if (!all(is_measurement)) aside <- new_frame(columns[!is_measurement], .set_row_names(n))
     columns <- columns[is_measurement]
-    if (any(is_measurement[others])) columns <- flatten_columns(lapply(columns, as_plain_numbers), n)
+    if (any(is_measurement[others])) {
+      columns <- flatten_columns(lapply(columns, as_plain_numbers), n)
+    }
   }
   new_table(columns, c(n, length(columns)), list(row_names, names(columns)), aside)
 }

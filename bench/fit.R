@@ -38,7 +38,7 @@ save_workload <- function(workload) {
   unlink(paste0(stem, "*"))
   saveRDS(workload, stem, compress = FALSE)
   x <- workload$x
-  slots <- if (is.matrix(x)) list(values = c(x)) else list(values = x@x, positions = x@i, starts = x@p)
+  slots <- if (isS4(x)) list(values = x@x, positions = x@i, starts = x@p) else list(values = c(x))
   for (name in names(slots)) writeBin(slots[[name]], paste0(stem, ".", name))
 }
 
@@ -70,8 +70,7 @@ exact_sdev <- function(x, k) {
   singular[seq_len(if (is.null(k)) min(nrow(x) - 1, ncol(x)) else k)] / sqrt(nrow(x) - 1)
 }
 
-measure_workload <- function(name) {
-  workload <- make_workload(name)
+measure_workload <- function(name, workload) {
   x <- workload$x
   exact <- exact_sdev(x, workload$k)
   save_workload(workload)
@@ -90,9 +89,8 @@ measure_workload <- function(name) {
     if (isTRUE(error <= 1e-6)) result$seconds else Inf
   }
   for (blas in names(blas_libraries)) {
-    for (method in c("princax", intersect(c("avx2", "portable"), princax:::cpp_cpu_paths()))) {
-      if (method == "princax" || blas == "OpenBLAS") record(blas, method, run_r(method, blas, 60), 60)
-    }
+    paths <- if (blas == "OpenBLAS") princax:::cpp_cpu_paths()[-1]
+    for (method in c("princax", paths)) record(blas, method, run_r(method, blas, 60), 60)
     # A peer is stopped once it is well behind the best so far.
     best <- Inf
     patience <- function() if (is.finite(best)) best + 4 else 90
@@ -116,5 +114,6 @@ chosen <- c(
 )
 dir.create(".build/bench", showWarnings = FALSE, recursive = TRUE)
 for (name in chosen) {
-  utils::write.csv(measure_workload(name), sprintf(".build/bench/%s.csv", name), row.names = FALSE)
+  results <- measure_workload(name, make_workload(name))
+  utils::write.csv(results, sprintf(".build/bench/%s.csv", name), row.names = FALSE)
 }

@@ -1,6 +1,5 @@
 #include "sparse.h"
 
-#include <array>
 #include <limits>
 
 #include "../kernels/product.h"
@@ -9,6 +8,9 @@
 #include "../runtime/watch.h"
 
 namespace princax {
+
+// Bundles are turned this many rows at a time, which stay in cache and limit rounding.
+constexpr size_t kRun = 256;
 
 void SparseData::times(ConstView b, View out, Write write, double* row_squares) const {
   const size_t bundles = divide_up(b.cols, kBundle);
@@ -24,21 +26,31 @@ void SparseData::times(ConstView b, View out, Write write, double* row_squares) 
 
 // diag(p) S diag(q) b - u (v' b), for at most kBundle vectors.
 void SparseData::times_bundle(ConstView b, View out, Write write) const {
-  // The bundles are turned a run of rows at a time, which stays in cache and limits rounding.
-  constexpr size_t kRun = 256;
   const Buffer in(cols() * kBundle);
   const Buffer product(rows() * kBundle);
   std::fill_n(product.data(), rows() * kBundle, 0.0);
-  if (b.cols < kBundle) std::fill_n(in.data(), cols() * kBundle, 0.0);
-  std::array<Terms, kRun> terms{};
-  std::array<double, kBundle> centring{};
+  const Centring centring = write_bundle(b, in.data());
+  const Range lines = store_->cells().lines_are_rows ? rows_ : cols_;
+  const Range span = store_->cells().lines_are_rows ? cols_ : rows_;
+  if (rows_are_lines()) {
+    store_->banded().gather(lines, span, in.data(), product.data());
+  } else {
+    store_->banded().scatter(lines, span, in.data(), product.data());
+  }
+  read_bundle(product.data(), centring, out, write);
+}
 
+// Writes diag(q) b side by side, and returns v' b.
+SparseData::Centring SparseData::write_bundle(ConstView b, double* bundle) const {
+  if (b.cols < kBundle) std::fill_n(bundle, cols() * kBundle, 0.0);
+  std::array<Terms, kRun> terms{};
+  Centring centring{};
   for (size_t first = 0; first < cols(); first += kRun) {
     const size_t count = std::min(kRun, cols() - first);
     for (size_t i = 0; i < count; ++i) terms[i] = col_terms(first + i);
     for (size_t v = 0; v < b.cols; ++v) {
       const double* from = &b(first, v);
-      double* to = in.data() + first * kBundle + v;
+      double* to = bundle + first * kBundle + v;
       double sum = 0;
       for (size_t i = 0; i < count; ++i) {
         to[i * kBundle] = from[i] * terms[i].factor;
@@ -47,21 +59,19 @@ void SparseData::times_bundle(ConstView b, View out, Write write) const {
       centring[v] += sum;
     }
   }
+  return centring;
+}
 
-  const Range lines = store_->cells().lines_are_rows ? rows_ : cols_;
-  const Range span = store_->cells().lines_are_rows ? cols_ : rows_;
-  if (rows_are_lines()) {
-    store_->banded().gather(lines, span, in.data(), product.data());
-  } else {
-    store_->banded().scatter(lines, span, in.data(), product.data());
-  }
-
+// Gives `out` the columns of diag(p) bundle - u centring.
+void SparseData::read_bundle(const double* bundle, const Centring& centring, View out,
+                             Write write) const {
   const double sign = write == Write::kSubtract ? -1 : 1;
+  std::array<Terms, kRun> terms{};
   for (size_t first = 0; first < rows(); first += kRun) {
     const size_t count = std::min(kRun, rows() - first);
     for (size_t i = 0; i < count; ++i) terms[i] = row_terms(first + i);
-    for (size_t v = 0; v < b.cols; ++v) {
-      const double* from = product.data() + first * kBundle + v;
+    for (size_t v = 0; v < out.cols; ++v) {
+      const double* from = bundle + first * kBundle + v;
       double* to = &out(first, v);
       const double shift = centring[v];
       for (size_t i = 0; i < count; ++i) {

@@ -4,7 +4,8 @@
 fits_of <- function(x, ...) {
   storages <- c("double", if (requireNamespace("Matrix", quietly = TRUE)) "sparse_columns")
   grid <- expand.grid(storage = storages, solver = solvers, stringsAsFactors = FALSE)
-  Map(function(storage, solver) pca(as_storage(x, storage), ..., solver = solver), grid[[1]], grid[[2]])
+  fit_one <- function(storage, solver) pca(as_storage(x, storage), ..., solver = solver)
+  Map(fit_one, grid$storage, grid$solver)
 }
 
 expect_digits <- function(actual, printed, digits = 6) {
@@ -121,7 +122,8 @@ test_that("sparse input is centred", {
 
 test_that("reconstruct() undoes whitening", {
   for (fit in fits_of(case_b)) {
-    expect_digits(reconstruct(fit, predict(fit, case_b, whiten = TRUE), whiten = TRUE)[1, ], c(3, 3))
+    whitened <- predict(fit, case_b, whiten = TRUE)
+    expect_digits(reconstruct(fit, whitened, whiten = TRUE)[1, ], c(3, 3))
   }
 })
 

@@ -48,7 +48,7 @@ for (path in cpu_paths) {
       for (center in list(TRUE, FALSE, "given")) {
         for (scale in c("none", "given", "own")) {
           case <- contract_case(d, center, scale)
-          errors <- on_cpu_path(path, Map(contract_errors, list(case), grid$storage, grid$solver, grid$k))
+          errors <- on_cpu_path(path, .mapply(contract_errors, grid, list(case = case)))
           names(errors) <- do.call(paste, grid)
           expect_within_promise(unlist(errors), paste(d, center, scale))
         }

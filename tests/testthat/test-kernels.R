@@ -25,7 +25,7 @@ for (path in cpu_paths) {
       expand.grid(rows = around(c(2, 4, 6, 8, 12, 16, 24)), depth = c(1, 9), cols = 1:9),
       expand.grid(rows = around(c(48, 192)), depth = around(c(32, 256)), cols = c(8, 17, 65)),
       expand.grid(rows = c(8, 25), depth = around(c(512, 1024)), cols = c(7, 8, 64)),
-      data.frame(rows = c(3, 2500, 40, 5000), depth = c(5, 300, 40000, 70), cols = c(2401, 70, 8, 8))
+      data.frame(rows = c(3, 2500, 40, 5e3), depth = c(5, 300, 4e4, 70), cols = c(2401, 70, 8, 8))
     )
     exact <- on_cpu_path(path, mapply(matches_armadillo, sizes$rows, sizes$depth, sizes$cols))
     expect_equal(sizes[!exact, ], sizes[0, ])

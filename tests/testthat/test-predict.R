@@ -38,7 +38,7 @@ test_that("fitted values and residuals add up to the data", {
   expect_equal(scale(fitted(fit), fit$center, fit$scale), rank_two, ignore_attr = TRUE)
   expect_equal(fitted(fit) + residuals(fit, data = x), x)
   expect_equal(residuals(pca(x, scale = TRUE), k = 2), residuals(fit, data = x))
-  expect_equal(sqrt(rowSums(scale(residuals(fit, x), FALSE, fit$scale)^2)), fit$residual_norm, ignore_attr = TRUE)
+  expect_equal(fit$residual_norm, unname(sqrt(rowSums((scale(x) - rank_two)^2))))
   expect_refusal(residuals(fit), "data = x")
 
   omitting <- suppressMessages(pca(airquality, 2, missing = "omit"))

@@ -1,5 +1,6 @@
 threaded_data <- function() {
-  withr::with_seed(1, matrix(rnorm(4000 * 20), 4000) %*% matrix(rnorm(20 * 500) / (1:20), 20) + rnorm(2e6))
+  withr::local_seed(1)
+  matrix(rnorm(4000 * 20), 4000) %*% matrix(rnorm(20 * 500) / (1:20), 20) + rnorm(2e6)
 }
 
 test_that("a fit has no side effects and repeats to the bit", {
@@ -41,7 +42,8 @@ test_that("a jump out of the progress report stops the threads and leaves the co
   statistics <- princax:::cpp_column_statistics(x, NULL)
   standard <- princax:::centring(statistics, TRUE, list())
   plan <- list(
-    k = 1500, limit = 1500, share = 0, solver = "covariance", divisor = 1, total_sdev = 1, scores = TRUE
+    k = 1500, limit = 1500, share = 0, solver = "covariance", divisor = 1, total_sdev = 1,
+    scores = TRUE
   )
   stop_at_once <- function(fraction, stage) invokeRestart("stopped", stage)
   stage <- withRestarts(

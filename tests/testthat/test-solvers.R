@@ -69,7 +69,8 @@ test_that("small components behind a dominant one are exact in a truncated fit",
   singular <- c(1, 1e-3, 1e-5 / (1:3), 1e-9 / (1:60), 1e-12 / (1:60))
   x <- with_spectrum(600, 500, singular)
   for (solver in solvers) {
-    expect_promises(pca(x, 12, solver = solver), x / sqrt(599), singular / sqrt(599), label = solver)
+    fit <- pca(x, 12, solver = solver)
+    expect_promises(fit, x / sqrt(599), singular / sqrt(599), label = solver)
   }
 })
 
