@@ -1,7 +1,8 @@
 result_stream <- function(result) {
   check_installed("DBI", "Reading a database")
-  if (!DBI::dbIsValid(result)) abort("The query's result has been cleared. Send the query again.")
-  fetched <- DBI::dbGetRowCount(result)
+  fetched <- explain_reader_errors(
+    DBI::dbGetRowCount(result), "The query's result may have been cleared, so send it again"
+  )
   if (isTRUE(fetched > 0)) {
     abort(
       "The query's result has already given up ", count_of(fetched, "row"),
