@@ -135,9 +135,11 @@ check_spark_cells <- function(statistics, names) {
 spark_factor <- function(rows, cells, weight, statistics) {
   shift <- pmin(pmax(statistics$mean, statistics$min), statistics$max)
   reach <- pmax(statistics$max - shift, shift - statistics$min)
-  unit <- replace(reach, reach == 0, 1)
-  scaled <- sprintf("(%s - %s) / %s", cells, sql_double(shift), sql_double(unit))
-  rows <- with_vector(rows, sprintf("%s * sqrt(%s)", c(scaled, "1D"), weight))
+  # Spark multiplies three times as fast as it divides, and a power of two is exact.
+  unit <- 2^pmin(pmax(ceiling(log2(reach)), -1000), 1000)
+  scaled <- sprintf("(%s - %s) * %s", cells, sql_double(shift), sql_double(1 / unit))
+  rows <- spark_select(rows, c("*", sprintf("sqrt(%s) AS root", weight)))
+  rows <- with_vector(rows, c(paste(scaled, "* root"), "root"))
 
   first <- spark_covariance(rows, "vector", length(cells))
   factor <- refine_factor(first$covariance, function(axes) {
