@@ -90,8 +90,17 @@ minka_evidence <- function(values, n) {
 k_above_noise <- function(spectrum) {
   apply_to_noisy_part(spectrum, function(spectrum) {
     k <- if (spectrum$whole) k_gavish_donoho(spectrum) else k_above_remainder(spectrum)
-    max(k, k_before_gap(spectrum))
+    k <- max(k, k_before_gap(spectrum))
+    if (isTRUE(k == 0L) && spectrum$is_correlation) k_above_uncorrelated(spectrum) else k
   })
+}
+
+# A few correlated columns may have no floor of noise for the median to find.
+# This counts the components that are clear of the largest eigenvalue which
+# uncorrelated columns give, the upper edge of the Marchenko-Pastur law.
+k_above_uncorrelated <- function(spectrum) {
+  edge <- (1 + sqrt(aspect_ratio(spectrum$rows, spectrum$columns)))^2
+  sum(spectrum$shares > 1.15 * edge / spectrum$size)
 }
 
 # For each k, the threshold that suits the data less their first k components.

@@ -6,6 +6,7 @@
 # columns   that vary
 # size      components in all
 # whole     whether `shares` has them all
+# is_correlation  whether every column has variance 1
 new_spectrum <- function(fit) {
   columns <- max(sum(is_varying(fit)), 1L)
   # A few columns among more constant ones are data of low rank along the axes.
@@ -17,7 +18,7 @@ new_spectrum <- function(fit) {
   if (is_spent) shares <- c(shares, numeric(size - length(shares)))
   list(
     shares = shares, rows = max(effective_rows(fit) - centre_cost(fit), 1), columns = columns,
-    size = size, whole = length(shares) == size
+    size = size, whole = length(shares) == size, is_correlation = is_self_scaled(fit)
   )
 }
 

@@ -7,8 +7,9 @@
 #'   \item{`"auto"`}{The choice of `"gavish_donoho"`, or a later component
 #'     that a wide gap parts from the rest, as happens when most components are
 #'     signal. Data of exactly low rank give that rank. On a truncated fit, the
-#'     mean of the remaining variances stands in for the median. It uses no
-#'     random numbers.}
+#'     mean of the remaining variances stands in for the median. Where that
+#'     leaves none in scaled data, it keeps the components that uncorrelated
+#'     columns would not give. It uses no random numbers.}
 #'   \item{`"variance"`}{The fewest that together hold the share `variance`.}
 #'   \item{`"kaiser"`}{Those with more variance than the average column, which
 #'     is 1 for scaled data.}

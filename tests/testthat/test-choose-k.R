@@ -118,3 +118,10 @@ test_that("choose_k() refuses bad input", {
   expect_refusal(choose_k(fit, variance = 0.8), "method = \"variance\"")
   expect_refusal(choose_k(fit, "parallel", replicates = 3), "`replicates`")
 })
+
+test_that("a few correlated columns without a floor of noise are not called noise", {
+  withr::local_seed(1)
+  fit <- pca(quakes, scale = TRUE)
+  expect_equal(choose_k(fit), choose_k(fit, "parallel"))
+  expect_equal(choose_k(pca(matrix(rnorm(5000), 1000), scale = TRUE)), 0L)
+})
