@@ -118,7 +118,7 @@ bench_database <- function() {
 
 bench_spark <- function() {
   config <- sparklyr::spark_config()
-  config[c("spark.ui.enabled", "spark.sql.catalogImplementation")] <- list("false", "in-memory")
+  config[c("spark.ui.enabled", "sparklyr.connect.enablehivesupport")] <- list("false", FALSE)
   home <- Sys.getenv("PRINCAX_SPARK_HOME")
   spark <- suppressWarnings(sparklyr::spark_connect("local[2]", home, config = config))
   on.exit(sparklyr::spark_disconnect(spark))

@@ -1,7 +1,7 @@
 spark_home <- server_setting("PRINCAX_SPARK_HOME")
 withr::local_envvar(SPARK_LOCAL_IP = "127.0.0.1")
 config <- sparklyr::spark_config()
-config[c("spark.ui.enabled", "spark.sql.catalogImplementation")] <- list("false", "in-memory")
+config[c("spark.ui.enabled", "sparklyr.connect.enablehivesupport")] <- list("false", FALSE)
 # sparklyr warns that the web interface is off.
 spark <- suppressWarnings(sparklyr::spark_connect("local[2]", spark_home, config = config))
 withr::defer(sparklyr::spark_disconnect(spark), teardown_env())
