@@ -31,10 +31,11 @@ test_that("a second reading gives scores, labels and omitted rows", {
   expect_equal(fit[fields], expected[fields])
 })
 
-test_that("a row group larger than a chunk is sliced", {
+test_that("a large row group is read in blocks and slices", {
   withr::local_seed(1)
-  x <- as.data.frame(matrix(rnorm(3e6), ncol = 30))
-  expect_same_fit(pca(parquet_file(x, groups = 1)), pca(x))
+  x <- as.data.frame(matrix(rpois(1.2e7, rep(1:30, each = 4e5)), ncol = 30))
+  x <- cbind(x[1:7], label = gl(2, 2e5), x[8:30])
+  expect_same_fit(quietly(pca(parquet_file(x, groups = 1))), quietly(pca(x)))
 })
 
 test_that("arrow's number types are numbers, and pandas' index is not", {
