@@ -42,15 +42,18 @@ summarise_spark_rows <- function(source, missing) {
   d <- length(source$measured)
   cells <- sql_cell(source$measured)
   weight <- if (is.null(source[["weight"]])) "1D" else sql_cell(source$weight)
-  used <- sprintf("%s > 0 AND NOT isnan(%s)", weight, weight)
-  if (missing == "omit") used <- sprintf("%s AND NOT isnan(array_max(%s))", used, sql_array(cells))
-  census <- spark_census(source, weight, used, missing)
+  # Spark ranks NaN above every number.
+  checked <- c(weight, if (missing == "omit") cells)
+  omitted <- sprintf("isnan(array_max(%s))", sql_array(checked))
+  used <- sprintf("%s > 0 AND NOT %s", weight, omitted)
+  census <- spark_census(source, weight, used, omitted)
+  if (census$omitted > 0 && missing == "fail") abort_missing(NULL, NULL)
   if (census$rows == 0) {
     return(new_moments())
   }
   moments <- new_moments(
     names = source$names[source$measured], aside = source$names[!source$numeric],
-    rows = census$rows, omitted = census$rows - census$used - census$weightless,
+    rows = census$rows, omitted = census$omitted,
     weighted = !is.null(source[["weight"]]), mean = numeric(d), mean_low = numeric(d),
     factor = matrix(0, 0L, d)
   )
@@ -72,15 +75,14 @@ summarise_spark_rows <- function(source, missing) {
 }
 
 # One pass that counts the rows and checks the weights and the text columns.
-spark_census <- function(source, weight, used, missing) {
+spark_census <- function(source, weight, used, omitted) {
   text <- spark_column(which(source$text))
   filled <- sprintf("nullif(%s, '')", text)
   number <- sprintf("try_cast(%s AS double)", text)
   census <- spark_aggregate(source$rows, c(
     rows = "double(count(*))", used = sprintf("double(count_if(%s))", used),
-    weightless = sprintf("double(count_if(%s = 0))", weight),
+    omitted = sprintf("double(count_if(%s))", omitted),
     largest = sprintf("max(if(%s, %s, 0D))", used, weight), smallest = sprintf("min(%s)", weight),
-    unweighed = sprintf("double(count_if(isnan(%s)))", weight),
     stats::setNames(
       sprintf(
         "if(count(%s) >= count(%s) * 2 / 3, min(if(%s IS NULL, %s, NULL)), NULL)",
@@ -102,7 +104,6 @@ spark_census <- function(source, weight, used, missing) {
     wrong <- if (census$smallest < 0) census$smallest else Inf
     abort("`weights` must be finite and not negative, but a row has ", describe(wrong), ".")
   }
-  if (census$unweighed > 0 && missing == "fail") abort_missing(NULL, NULL)
   census
 }
 

@@ -55,5 +55,6 @@ test_that(paste(name, "refuses bad rows"), {
   expect_refusal(fit_of(case_c[1, , drop = FALSE]), "only one row")
   expect_refusal(fit_of(case_c, k = 4), "from 1 to 3")
   expect_refusal(fit_of(cbind(case_b, w = c(1, 1, -1, 1)), weights = "w"), "not negative")
+  expect_refusal(fit_of(cbind(case_b, w = c(1, 1, NA, 1)), weights = "w"), "values in `weights`")
   expect_refusal(fit_of(case_b, weights = "w"), "must name a numeric column")
 })
