@@ -100,7 +100,7 @@ Rcpp::List largest_eigenpairs(SEXP r_matrix, size_t k, SEXP names) {
   const double unit =
       is_extreme ? std::ldexp(1.0, -std::clamp(std::ilogb(largest), -1000, 1000)) : 1;
   const std::optional<Eigenpairs> pairs =
-      is_extreme ? eigen_sym(matrix * unit, {k}) : eigen_sym(std::move(matrix), {k});
+      is_extreme ? eigen_sym(matrix * unit, {k}) : eigen_sym(matrix, {k});
   if (!pairs) throw princax_error("LAPACK did not converge. Try another BLAS library.");
   const RMatrix vectors(size, k, names, R_NilValue);
   copy_cells(view(pairs->vectors).col_block({0, k}), vectors.cells);

@@ -13,7 +13,7 @@ void set_tuned_blas(bool is_tuned) { tuned_blas = is_tuned; }
 
 double eigen_cost(size_t size) {
   const auto m = static_cast<double>(size);
-  return m * m * (12000 + (tuned_blas ? 12 : 150) * m);
+  return m * m * (12000 + (tuned_blas ? 10 : 80) * m);
 }
 
 double eigen_cost(size_t size, size_t count) {

@@ -15,10 +15,10 @@ std::optional<Eigenpairs> solve_covariance(const Data& data, const Wanted& wante
 
   // Step 2: the covariance, but for its divisor.
   begin_stage("cross-product", data.effort().cross_product);
-  arma::mat covariance = cross(data);
+  const arma::mat covariance = cross(data);
 
   // Step 3: its eigenvalues and eigenvectors, largest first.
-  std::optional<Eigenpairs> pairs = eigen_sym(std::move(covariance), wanted);
+  std::optional<Eigenpairs> pairs = eigen_sym(covariance, wanted);
   if (!pairs) return std::nullopt;
   const size_t k = wanted.count_in(pairs->values);
 
@@ -29,7 +29,7 @@ std::optional<Eigenpairs> solve_covariance(const Data& data, const Wanted& wante
       pairs->keep_first(k);
       return pairs;
     }
-    pairs = eigen_sym(cross(data));
+    pairs = eigen_sym(covariance);
   }
   if (!pairs || !resolve_by_rotation(data, *pairs, k)) return std::nullopt;
 

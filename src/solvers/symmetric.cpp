@@ -14,6 +14,8 @@ namespace {
 
 // From this order on, LAPACK gains more from its threads than ours lose to them afterwards.
 constexpr size_t kThreadedOrder = 600;
+// From this order on, the products within eig_sym are large enough to take over.
+constexpr size_t kLargeOrder = 200;
 
 // LAPACK lists the smallest eigenvalue first.
 Eigenpairs largest_first(Eigenpairs pairs) {
@@ -40,36 +42,37 @@ std::optional<Eigenpairs> by_krylov(const arma::mat& matrix, const Wanted& wante
   return krylov(problem);
 }
 
-std::optional<Eigenpairs> by_subset(arma::mat matrix, size_t count) {
+// `routine` is one of lapack.h, and overwrites the copy that it is given.
+template <class Routine>
+std::optional<Eigenpairs> by_lapack(Routine routine, const arma::mat& matrix, size_t count) {
   std::optional<SerialBlas> serial;
   if (matrix.n_rows < kThreadedOrder) serial.emplace();
-  Eigenpairs pairs{arma::vec(count), arma::mat(matrix.n_rows, count)};
-  if (!largest_eigenpairs(view(matrix), pairs.values.memptr(), view(pairs.vectors))) {
-    return std::nullopt;
-  }
+  arma::mat copy = uninitialised(matrix.n_rows, matrix.n_cols);
+  copy_cells(view(matrix), view(copy));
+  Eigenpairs pairs{arma::vec(count), uninitialised(matrix.n_rows, count)};
+  if (!routine(view(copy), pairs.values.memptr(), view(pairs.vectors))) return std::nullopt;
   return largest_first(std::move(pairs));
 }
 
 }  // namespace
 
-std::optional<Eigenpairs> eigen_sym(arma::mat&& matrix) {
-  const arma::mat owned = std::move(matrix);
-  std::optional<SerialBlas> serial;
-  if (owned.n_rows < kThreadedOrder) serial.emplace();
+std::optional<Eigenpairs> eigen_sym(const arma::mat& matrix) {
+  if (matrix.n_rows >= kLargeOrder) return by_lapack(all_eigenpairs, matrix, matrix.n_rows);
+  const SerialBlas serial;
   Eigenpairs pairs;
-  if (!arma::eig_sym(pairs.values, pairs.vectors, owned)) return std::nullopt;
+  if (!arma::eig_sym(pairs.values, pairs.vectors, matrix)) return std::nullopt;
   return largest_first(std::move(pairs));
 }
 
-std::optional<Eigenpairs> eigen_sym(arma::mat&& matrix, const Wanted& wanted) {
+std::optional<Eigenpairs> eigen_sym(const arma::mat& matrix, const Wanted& wanted) {
   std::optional<Eigenpairs> pairs = by_krylov(matrix, wanted);
   if (pairs) return pairs;
   begin_stage("eigenvectors");
   if (eigen_cost(matrix.n_rows, wanted.most) < eigen_cost(matrix.n_rows)) {
-    pairs = by_subset(matrix, wanted.most);
+    pairs = by_lapack(largest_eigenpairs, matrix, wanted.most);
     if (pairs) return pairs;
   }
-  return eigen_sym(std::move(matrix));
+  return eigen_sym(matrix);
 }
 
 }  // namespace princax

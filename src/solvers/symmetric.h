@@ -7,10 +7,10 @@
 
 namespace princax {
 
-// Every eigenpair. This takes the matrix over and frees it.
-std::optional<Eigenpairs> eigen_sym(arma::mat&& matrix);
+// Every eigenpair.
+std::optional<Eigenpairs> eigen_sym(const arma::mat& matrix);
 
 // At least the wanted eigenpairs, by the cheapest way: all of them only where that is it.
-std::optional<Eigenpairs> eigen_sym(arma::mat&& matrix, const Wanted& wanted);
+std::optional<Eigenpairs> eigen_sym(const arma::mat& matrix, const Wanted& wanted);
 
 }  // namespace princax

@@ -26,7 +26,7 @@ test_that("eigen_sym() finds the largest k of any symmetric matrix", {
   )
   for (values in spectra) {
     x <- axes %*% (values * t(axes)) * 1e-120
-    for (k in c(1, 14)) {
+    for (k in c(1, 14, size)) {
       found <- eigen_sym(x, k)
       allowed <- 1e-8 * abs(values[1:k]) + 1e-13 * max(abs(values))
       residuals <- 1e120 * (x %*% found$vectors - sweep(found$vectors, 2, found$values, "*"))
