@@ -153,8 +153,10 @@ numbers_are_names <- function(numbers, rows) {
   }
   is_unlike <- function(number, column) {
     column <- column[is.finite(column)]
-    length(column) > 3L && (abs(number - mean(column)) > 3 * diff(range(column)) ||
-      (number == trunc(number) && mean(column == trunc(column)) < 0.2))
+    is_long <- length(column) > 3L
+    reach <- if (is_long) 3 else 30
+    length(column) > 1L && abs(number - mean(column)) > reach * diff(range(column)) ||
+      is_long && number == trunc(number) && mean(column == trunc(column)) < 0.2
   }
   is_even <- function(row) isTRUE(all(diff(row) == row[2L] - row[1L]) && row[2L] > row[1L])
   mean(mapply(is_unlike, numbers, asplit(rows, 2L))) > 0.75 ||

@@ -103,8 +103,9 @@ drop_blank_rows <- function(frame) {
 # a header, or come from separators at the ends of lines.
 name_fields <- function(frame, names) {
   unnamed <- is_blank(names)
-  names(frame) <- replace(names, unnamed, paste0("V", which(unnamed)))
-  check_unique_names(names(frame))
+  check_unique_names(names)
+  made_up <- make.unique(c(names[!unnamed], paste0("V", which(unnamed))))
+  names(frame) <- replace(names, unnamed, utils::tail(made_up, sum(unnamed)))
   is_empty <- vapply(frame, function(column) is.logical(column) && all(is.na(column)), NA)
   is_trailing <- rev(cumsum(rev(!is_empty)) == 0L)
   dropped <- unnamed & is_empty & (is_trailing | !all(unnamed))

@@ -128,3 +128,15 @@ test_that("a file takes the arguments of a data frame, and several files are one
     expect_equal(fit$x, expected$x)
   }
 })
+
+test_that("write.csv()'s row names do not collide with its column `V1`", {
+  path <- withr::local_tempfile(fileext = ".csv")
+  write.csv(unname(case_c), path)
+  expect_equal(pca(path)$sdev, prcomp(case_c)$sdev)
+  expect_equal(rownames(pca(path)$rotation), c("V1", "V2", "V3"))
+})
+
+test_that("years above a few small rows are not taken for data", {
+  path <- text_file(c("id,2019,2020", "x,1,2", "y,3,5", "z,4,9"))
+  expect_refusal(pca(path), "could be column names or data")
+})
