@@ -102,7 +102,15 @@ void share_between_threads(const Share& whole) {
   }
 }
 
-struct CopyColumn {
+// Writes a stored column's cells, or adds their squares.
+template <bool AddsSquares>
+struct ReadColumn {
+  template <class Value>
+  PRINCAX_INLINE static void write(const Value& cells, double* to) {
+    write_cells<Value>(to, AddsSquares ? cells * cells : cells,
+                       AddsSquares ? Write::kAdd : Write::kSet);
+  }
+
   template <size_t Width>
   PRINCAX_INLINE static void run(const Operand& a, size_t col, double* to) {
     const Column column = a.stored_column(col);
@@ -111,24 +119,9 @@ struct CopyColumn {
     for (; row + Width <= rows.end; row += Width, to += Width) {
       Vector<Width> vector;
       read<Width>(vector, column, a.row_factors(), row);
-      store(vector, to);
+      write(vector, to);
     }
-    for (; row < rows.end; ++row) *to++ = read_one(column, a.row_factors(), row);
-  }
-};
-
-struct AddSquares {
-  template <size_t Width>
-  PRINCAX_INLINE static void run(const Operand& a, size_t col, double* squares) {
-    const Column column = a.stored_column(col);
-    const Range rows = a.stored_rows();
-    size_t row = rows.begin;
-    for (; row + Width <= rows.end; row += Width, squares += Width) {
-      Vector<Width> vector;
-      read<Width>(vector, column, a.row_factors(), row);
-      write_cells<Vector<Width>>(squares, vector * vector, Write::kAdd);
-    }
-    for (; row < rows.end; ++row) *squares++ += std::pow(read_one(column, a.row_factors(), row), 2);
+    for (; row < rows.end; ++row) write(read_one(column, a.row_factors(), row), to++);
   }
 };
 
@@ -157,7 +150,7 @@ void copy_cells(const Operand& a, View out) {
   parallel_ranges({0, cols.size()}, operations, [&](Range range) {
     const Buffer turned(a.is_transposed() ? length : 0);
     for (size_t j = range.begin; j < range.end; ++j) {
-      on_cpu<CopyColumn>(a, cols.begin + j, a.is_transposed() ? turned.data() : &out(0, j));
+      on_cpu<ReadColumn<false>>(a, cols.begin + j, a.is_transposed() ? turned.data() : &out(0, j));
       for (size_t i = 0; a.is_transposed() && i < length; ++i) out(j, i) = turned.data()[i];
     }
   });
@@ -165,7 +158,7 @@ void copy_cells(const Operand& a, View out) {
 
 void add_row_squares(const Operand& a, double* squares) {
   const Range cols = a.stored_cols();
-  for (size_t col = cols.begin; col < cols.end; ++col) on_cpu<AddSquares>(a, col, squares);
+  for (size_t col = cols.begin; col < cols.end; ++col) on_cpu<ReadColumn<true>>(a, col, squares);
 }
 
 void mirror_upper(View square) {
