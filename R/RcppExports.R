@@ -17,6 +17,10 @@ cpp_choose_solver <- function(rows, cols, k) {
     .Call(`_princax_cpp_choose_solver`, rows, cols, k)
 }
 
+cpp_unsound_field <- function(fit) {
+    .Call(`_princax_cpp_unsound_field`, fit)
+}
+
 cpp_observed_means <- function(cells, weights) {
     .Call(`_princax_cpp_observed_means`, cells, weights)
 }

@@ -76,9 +76,10 @@ check_installed <- function(package, purpose, version = NULL) {
 
 # The first k components of a fit; NULL is all that it holds.
 check_components <- function(fit, k) {
+  held <- length(.subset2(fit, "sdev"))
   if (is.null(k)) {
-    return(length(fit$sdev))
+    return(held)
   }
-  check_count(k, "k", length(fit$sdev))
+  check_count(k, "k", held)
   as.integer(k)
 }

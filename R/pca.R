@@ -11,6 +11,14 @@
 #' that shows the first other cell; make it a factor if it is a label. Logical
 #' and `integer64` columns count as numbers.
 #'
+#' @section Sparse matrices:
+#' A sparse `Matrix` is centred and scaled implicitly, and stays sparse. General
+#' matrices compressed by column or by row (`dgCMatrix`, `dgRMatrix` and their
+#' logical and pattern forms) are read in place; triplet, symmetric, triangular
+#' and diagonal ones are first converted to that. Only a nearly full column whose
+#' mean is large beside its spread is held dense, to keep its digits. Give `k` or
+#' `variance` for large data, since the axes and scores are dense.
+#'
 #' @section Formulas:
 #' Each term is a column, `.` is every column of `data`, and `a:b` is a product.
 #' For new rows, `scale()`, `poly()` and summaries such as `mean(a)` or `max(a)`

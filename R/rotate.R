@@ -54,7 +54,7 @@ rotate_axes <- function(fit, k = NULL) {
 }
 
 is_rotated <- function(fit) {
-  !is.null(fit$varimax)
+  !is.null(.subset2(fit, "varimax"))
 }
 
 # A fit of the first k components. It never passes for a prcomp, whose axes are

@@ -101,6 +101,16 @@ that shows the first other cell; make it a factor if it is a label. Logical
 and \code{integer64} columns count as numbers.
 }
 
+\section{Sparse matrices}{
+
+A sparse \code{Matrix} is centred and scaled implicitly, and stays sparse. General
+matrices compressed by column or by row (\code{dgCMatrix}, \code{dgRMatrix} and their
+logical and pattern forms) are read in place; triplet, symmetric, triangular
+and diagonal ones are first converted to that. Only a nearly full column whose
+mean is large beside its spread is held dense, to keep its digits. Give \code{k} or
+\code{variance} for large data, since the axes and scores are dense.
+}
+
 \section{Formulas}{
 
 Each term is a column, \code{.} is every column of \code{data}, and \code{a:b} is a product.

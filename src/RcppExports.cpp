@@ -62,6 +62,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_unsound_field
+std::string cpp_unsound_field(SEXP fit);
+RcppExport SEXP _princax_cpp_unsound_field(SEXP fitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unsound_field(fit));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_observed_means
 Rcpp::List cpp_observed_means(SEXP cells, SEXP weights);
 RcppExport SEXP _princax_cpp_observed_means(SEXP cellsSEXP, SEXP weightsSEXP) {
@@ -264,6 +274,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_project", (DL_FUNC) &_princax_cpp_project, 4},
     {"_princax_cpp_reconstruct", (DL_FUNC) &_princax_cpp_reconstruct, 3},
     {"_princax_cpp_choose_solver", (DL_FUNC) &_princax_cpp_choose_solver, 3},
+    {"_princax_cpp_unsound_field", (DL_FUNC) &_princax_cpp_unsound_field, 1},
     {"_princax_cpp_observed_means", (DL_FUNC) &_princax_cpp_observed_means, 2},
     {"_princax_cpp_fit_observed_cells", (DL_FUNC) &_princax_cpp_fit_observed_cells, 4},
     {"_princax_cpp_project_partial_rows", (DL_FUNC) &_princax_cpp_project_partial_rows, 5},
