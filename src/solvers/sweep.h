@@ -25,7 +25,7 @@ class SmallSystem {
     template <size_t Width>
     PRINCAX_INLINE static void run(SmallSystem& s) {
       const size_t order = s.order_;
-      double* const line = &s.a(0, order + 1);
+      double* const line = s.cells_.data() + (order + 1) * s.stride_;
       for (size_t p = 0; p < order; ++p) {
         for (size_t i = 0; i < order; ++i) line[i] = i < p ? s.a(p, i) : s.a(i, p);
         const double inverse = 1 / line[p];
