@@ -66,8 +66,19 @@ random_case <- function(seed, largest = 150) {
       k = pick(NULL, sample.int(limit, 1), sample.int(min(limit, 12), 1)), center = center,
       scale = pick(FALSE, FALSE, TRUE), weights = weights,
       solver = sample(c(solvers[c(TRUE, d <= 400, n <= 400, TRUE, TRUE)], "krylov"), 1)
-    )
+    ),
+    chunks = split(seq_len(n), sample.int(pick(1, 3, 8), n, replace = TRUE))
   )
+}
+
+# The same fit from summaries of the case's chunks.
+fit_in_chunks <- function(case) {
+  arguments <- case$arguments
+  summaries <- lapply(case$chunks, function(rows) {
+    pca_moments(as_storage(case$x[rows, , drop = FALSE], case$storage), arguments$weights[rows])
+  })
+  arguments$weights <- NULL
+  suppressWarnings(do.call(pca, c(list(Reduce(merge, summaries)), arguments)))
 }
 
 # The errors of one random fit, as multiples of what is allowed.
@@ -83,7 +94,12 @@ random_case_errors <- function(case) {
     0
   }
   reference <- standardised(cells, arguments$center, arguments$scale, arguments$weights)
-  errors <- promise_errors(fit, reference)
+  exact <- svd(reference, 0, 0)$d
+  errors <- promise_errors(fit, reference, exact)
+  # A summary of wide data costs d^3, and is not what summaries are for.
+  if (ncol(cells) <= 150) {
+    errors <- c(errors, chunked = promise_errors(fit_in_chunks(case), reference, exact))
+  }
 
   rows <- sweep(case$x, 2, fit$center)
   if (!is.null(fit$center_low)) rows <- sweep(rows, 2, fit$center_low)

@@ -1,5 +1,5 @@
 # PRINCAX_PROPERTY_CASES sets how many random cases run; 20000 is the long mode.
-test_that("random shapes, ranks, units, offsets, storages and threads keep the promises", {
+test_that("random shapes, ranks, units, offsets, storages, chunks and threads keep the promises", {
   skip_if_not_installed("Matrix")
   seeds <- seq_len(as.integer(Sys.getenv("PRINCAX_PROPERTY_CASES", "300")))
   errors <- lapply(seeds, function(seed) random_case_errors(random_case(seed)))
