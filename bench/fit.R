@@ -78,7 +78,8 @@ measure_workload <- function(name, workload) {
   record <- function(blas, method, result, patience) {
     finished <- !is.null(result)
     # Relative, with the floor of the accuracy promise for null components.
-    error <- if (finished) max(abs(result$sdev - exact) / (exact + 1e-5 * exact[1])) else NA
+    errors <- abs(result$sdev[seq_along(exact)] - exact) / (exact + 1e-5 * exact[1])
+    error <- if (finished) max(errors) else NA
     rows[[length(rows) + 1]] <<- data.frame(
       workload = name, n = nrow(x), d = ncol(x), k = length(exact), blas = blas, method = method,
       seconds = if (finished) result$seconds else patience, finished = finished, error = error,

@@ -62,3 +62,18 @@ for (pair in pairs) {
   times <- prettyNum(signif(times * rep(c(1e6, 1e3), each = 2), 3))
   cat("|", paste(c(sprintf("`%s`", vapply(pair, deparse1, "")), times), collapse = " | "), "|\n")
 }
+
+rm(sizes)
+cat("\n| n x d | k | Double, ms | Integer | Data frame | A tenth of the rows |\n")
+cat("|---|--:|--:|--:|--:|--:|\n")
+for (shape in list(c(2e6, 20, 20), c(2e5, 200, 200), c(60000, 784, 50), c(6000, 6000, 10))) {
+  x <- round(10 * signal_and_noise(shape[1], shape[2], 3 / (1:30)))
+  k <- shape[3]
+  forms <- list(x, array(as.integer(x), dim(x)), as.data.frame(x), x[seq_len(shape[1] / 10), ])
+  times <- vapply(forms, function(form) seconds(quote(pca(form, k)), environment()), 0)
+  cat(sprintf(
+    "| %d x %d | %d | %.0f | %.2fx | %.2fx | 1 / %.1f |\n",
+    shape[1], shape[2], k, 1e3 * times[1], times[2] / times[1], times[3] / times[1],
+    times[1] / times[4]
+  ))
+}

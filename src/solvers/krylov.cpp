@@ -56,9 +56,12 @@ class Search {
       if (outlook.steps_left == 0) return ritz;
       limit = std::max(basis_limit(outlook.count), lanczos.size());
       const double steps_left = std::max(outlook.steps_left, forecast(*ritz, outlook.count));
-      if (cost_of(steps_left, outlook.count) > problem_.budget || spent_ > 2 * problem_.budget) {
-        return std::nullopt;
-      }
+      // Forecasts improve with each step, so none is heeded while going on has cost next to
+      // nothing.
+      const double budget = problem_.budget;
+      const bool looks_too_slow =
+          spent_ > 0.08 * budget && cost_of(steps_left, outlook.count) > budget;
+      if (looks_too_slow || spent_ > 2 * budget) return std::nullopt;
 
       // A test may cost more than a step, so the two are kept in balance.
       const double steps_per_test = eigen_cost(lanczos.size()) / step_cost(lanczos.size());
