@@ -6,7 +6,7 @@ library(princax)
 # The median for quick calls, and the best of a few for slow ones.
 seconds <- function(call, env) {
   timing <- bench::mark(
-    exprs = list(call), env = env, min_iterations = 3, min_time = 0.2, memory = FALSE,
+    exprs = list(call), env = env, min_iterations = 5, min_time = 0.2, memory = FALSE,
     filter_gc = FALSE
   )
   as.numeric(if (timing$n_itr > 20) timing$median else timing$min)

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "../kernels/cpu.h"
 #include "../runtime/failure.h"
 #include "../runtime/threads.h"
 
@@ -16,28 +17,43 @@ constexpr size_t kStrip = 8;
 struct Extremes {
   double largest = 0;
   double asymmetry = 0;  // the largest difference between two mirrored cells, or NaN
-  size_t row = 0;
-  size_t col = 0;
 };
 
 Extremes inspect_strip(ConstView matrix, Range cols) {
-  Extremes found;
-  std::array<double, kStrip> largest{};
+  std::array<Extremes, kStrip> lanes{};
+  std::array<double, kStrip> not_finite{};
   for (size_t i = cols.begin; i < matrix.rows; ++i) {
-    for (size_t j = cols.begin; j < cols.end; ++j) {
+    PRINCAX_UNROLL
+    for (size_t lane = 0; lane < kStrip; ++lane) {
+      const size_t j = std::min(cols.begin + lane, cols.end - 1);
       const double difference = std::abs(matrix(i, j) - matrix(j, i));
-      largest[j - cols.begin] = std::max(largest[j - cols.begin], std::abs(matrix(i, j)));
-      if (difference <= found.asymmetry) continue;
-      found = {0, difference, std::max(i, j), std::min(i, j)};
-      if (!std::isfinite(difference)) return found;
+      lanes[lane].largest = std::max(lanes[lane].largest, std::abs(matrix(i, j)));
+      lanes[lane].asymmetry = std::max(lanes[lane].asymmetry, difference);
+      not_finite[lane] += 0 * difference;
     }
   }
-  found.largest = *std::max_element(largest.begin(), largest.end());
+  Extremes found;
+  for (const Extremes& lane : lanes) {
+    found = {std::max(found.largest, lane.largest), std::max(found.asymmetry, lane.asymmetry)};
+  }
+  for (const double mark : not_finite) found.asymmetry += mark;
   return found;
 }
 
-std::string place_of(const Extremes& found) {
-  return "row " + std::to_string(found.row + 1) + ", column " + std::to_string(found.col + 1);
+[[noreturn]] void refuse_first_fault(ConstView matrix, double allowed) {
+  for (size_t j = 0;; ++j) {
+    for (size_t i = j; i < matrix.rows; ++i) {
+      const double difference = std::abs(matrix(i, j) - matrix(j, i));
+      if (difference <= allowed && std::isfinite(difference)) continue;
+      const std::string place =
+          "row " + std::to_string(i + 1) + ", column " + std::to_string(j + 1);
+      throw princax_error(std::isfinite(difference)
+                              ? "`x` must be symmetric, but differs from its transpose in " +
+                                    place + "."
+                              : "`x` has a missing or infinite value at " + place +
+                                    " or its mirror image. Correct it first.");
+    }
+  }
 }
 
 }  // namespace
@@ -49,17 +65,9 @@ double check_symmetric(ConstView matrix) {
     strips[strip] = inspect_strip(matrix, Range{0, matrix.cols}.from(strip * kStrip, kStrip));
   });
   double largest = 0;
+  for (const Extremes& strip : strips) largest = std::max(largest, strip.largest);
   for (const Extremes& strip : strips) {
-    if (!std::isfinite(strip.asymmetry)) {
-      throw princax_error("`x` has a missing or infinite value at " + place_of(strip) +
-                          " or its mirror image. Correct it first.");
-    }
-    largest = std::max(largest, strip.largest);
-  }
-  for (const Extremes& strip : strips) {
-    if (strip.asymmetry <= 1e-10 * largest) continue;
-    throw princax_error("`x` must be symmetric, but differs from its transpose in " +
-                        place_of(strip) + ".");
+    if (!(strip.asymmetry <= 1e-10 * largest)) refuse_first_fault(matrix, 1e-10 * largest);
   }
   return largest;
 }

@@ -56,12 +56,7 @@ class Search {
       if (outlook.steps_left == 0) return ritz;
       limit = std::max(basis_limit(outlook.count), lanczos.size());
       const double steps_left = std::max(outlook.steps_left, forecast(*ritz, outlook.count));
-      // Forecasts improve with each step, so none is heeded while going on has cost next to
-      // nothing.
-      const double budget = problem_.budget;
-      const bool looks_too_slow =
-          spent_ > 0.08 * budget && cost_of(steps_left, outlook.count) > budget;
-      if (looks_too_slow || spent_ > 2 * budget) return std::nullopt;
+      if (should_give_way(cost_of(steps_left, outlook.count))) return std::nullopt;
 
       // A test may cost more than a step, so the two are kept in balance.
       const double steps_per_test = eigen_cost(lanczos.size()) / step_cost(lanczos.size());
@@ -98,6 +93,14 @@ class Search {
   double step_cost(size_t basis) const {
     return static_cast<double>(divide_up(width_, kBundle)) *
            (problem_.product_cost + orthogonalising_cost(problem_.size, basis));
+  }
+
+  // Forecasts improve with each step, so none is heeded while the search has cost next to nothing.
+  // Giving way late wastes the most, so early on a close call goes to the other solver.
+  bool should_give_way(double cost_left) const {
+    const double share_spent = spent_ / problem_.budget;
+    if (share_spent < 0.08) return false;
+    return share_spent > 2 || cost_left > (share_spent < 0.35 ? 0.75 : 1) * problem_.budget;
   }
 
   // Each restart needs a test, and closing in on the end needs a few.
