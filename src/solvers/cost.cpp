@@ -35,10 +35,13 @@ double krylov_cost(size_t size, size_t count, double product) {
          2 * eigen_cost(basis);
 }
 
+// Krylov on the formed matrix is a way out only where its steps are cheaper than on the data, which
+// they are not for very sparse ones.
 double direct_cost(size_t size, size_t count, const Effort& effort) {
   const double formed = DenseData::dense_effort(size, size).bundle_product;
-  return effort.cross_product +
-         std::min(eigen_cost(size, count), 1.5 * krylov_cost(size, count, formed));
+  const double iterating =
+      formed < 2 * effort.bundle_product ? 1.5 * krylov_cost(size, count, formed) : HUGE_VAL;
+  return effort.cross_product + std::min(eigen_cost(size, count), iterating);
 }
 
 // Three steps show whether the spectrum is kind, and if it is not they must not have cost much.

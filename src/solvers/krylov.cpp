@@ -56,7 +56,7 @@ class Search {
       if (outlook.steps_left == 0) return ritz;
       limit = std::max(basis_limit(outlook.count), lanczos.size());
       const double steps_left = std::max(outlook.steps_left, forecast(*ritz, outlook.count));
-      if (should_give_way(cost_of(steps_left, outlook.count))) return std::nullopt;
+      if (should_give_way(cost_of(steps_left, outlook.count, lanczos.size()))) return std::nullopt;
 
       // A test may cost more than a step, so the two are kept in balance.
       const double steps_per_test = eigen_cost(lanczos.size()) / step_cost(lanczos.size());
@@ -104,11 +104,13 @@ class Search {
   }
 
   // Each restart needs a test, and closing in on the end needs a few.
-  double cost_of(double steps, size_t count) const {
+  double cost_of(double steps, size_t count, size_t basis) const {
     const size_t limit = basis_limit(count);
     const double vectors = steps * static_cast<double>(width_);
     const double tests = 3 + vectors / (0.5 * static_cast<double>(limit - count + width_));
-    return steps * step_cost(limit / 2) + tests * eigen_cost(limit);
+    const auto largest = static_cast<size_t>(
+        std::min(static_cast<double>(limit), static_cast<double>(basis) + vectors));
+    return steps * step_cost(largest / 2) + tests * eigen_cost(largest);
   }
 
   double tolerance(const arma::vec& values, size_t j) const {

@@ -18,8 +18,8 @@ double krylov_budget(const Data& data, const Options& options) {
   const double kind = krylov_cost(size, count, 2 * data.effort().bundle_product);
   const double direct = direct_cost(size, options.wanted.most, data.effort());
   if (!fits_in_memory(16 * std::pow(static_cast<double>(size), 2)))
-    return std::max(direct, 1e4 * kind);
-  return options.solver == Solver::kKrylov ? std::max(direct, 4 * kind) : direct;
+    return std::max(direct, 1e5 * kind);
+  return options.solver == Solver::kKrylov ? std::max(direct, 5 * kind) : direct;
 }
 
 Solution solve_in_turn(const Data& data, const Options& options) {
