@@ -1,3 +1,7 @@
+add_chunk <- function(moments, chunk, weights, missing) {
+  merge_moments(moments, summarise_chunk(chunk, weights, missing, moments), "chunk")
+}
+
 # The summary of one chunk in memory. `earlier` summarises the chunks before it.
 summarise_chunk <- function(chunk, weights, missing, earlier) {
   table <- chunk_table(chunk, weights, earlier$aside)

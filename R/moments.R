@@ -130,15 +130,7 @@ check_outside_missing <- function(missing) {
 
 # The summary with the rows of any source added.
 add_rows <- function(moments, x, weights, missing) {
-  if (inherits(x, "princax_moments")) abort("That is already a summary. Join it with `merge()`.")
-  stream <- as_stream(x)
-  added <- if (is_spark_table(x)) {
-    merge_moments(moments, summarise_spark(x, weights, missing), "chunk")
-  } else if (is.null(stream)) {
-    merge_moments(moments, summarise_chunk(x, weights, missing, moments), "chunk")
-  } else {
-    add_stream(moments, stream, weights, missing)
-  }
+  added <- as_source(x)$add_to(moments, weights, missing)
   if (added$omitted > moments$omitted) {
     announce_omitted(added$omitted - moments$omitted, added$rows - moments$rows)
   }

@@ -133,22 +133,5 @@ pca <- function(x, k = NULL, variance = NULL, center = TRUE, scale = FALSE, weig
     return(fit_formula(x, data, request))
   }
   if (!is.null(data)) abort("`data` goes with a formula. Give the data as `x` alone.")
-  source_fitter(x)(x, request)
-}
-
-# One line for each kind of source: a function of the source and the request.
-source_fitter <- function(x) {
-  if (is.matrix(x) || is.data.frame(x)) {
-    fit_in_memory
-  } else if (inherits(x, "princax_moments")) {
-    fit_summary
-  } else if (is_paths(x)) {
-    fit_files
-  } else if (is_spark_table(x)) {
-    fit_spark
-  } else if (is.function(x) || inherits(x, c("DBIResult", "tbl_sql"))) {
-    fit_stream
-  } else {
-    fit_in_memory
-  }
+  as_source(x)$fit(request)
 }

@@ -27,15 +27,19 @@ predict.princax_pca <- function(object, newdata = NULL, k = NULL, whiten = FALSE
   k <- check_components(object, k)
   check_flag(whiten, "whiten")
   if (whiten) check_has_variance(object, k, "whiten")
-  if (is_spark_table(newdata)) {
-    return(predict_spark(object, newdata, k, whiten))
-  }
-  scores <- if (is.null(newdata)) {
-    first_columns(fit_scores(object), k)
+  how <- list(k = k, whiten = whiten, env = parent.frame())
+  as_source(newdata)$predict(object, how)
+}
+
+# predict() for rows in memory. NULL stands for the fitted rows.
+predict_rows <- function(fit, rows, how) {
+  k <- how$k
+  scores <- if (is.null(rows)) {
+    first_columns(fit_scores(fit), k)
   } else {
-    project(object, newdata_table(object, newdata, parent.frame()), k)$x
+    project(fit, newdata_table(fit, rows, how$env), k)$x
   }
-  if (whiten) scores / repeat_each(object$sdev[seq_len(k)], nrow(scores)) else scores
+  if (how$whiten) scores / repeat_each(fit$sdev[seq_len(k)], nrow(scores)) else scores
 }
 
 # The scores `x` of a table that has the fit's columns and, on request, each

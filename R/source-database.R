@@ -1,7 +1,8 @@
-result_stream <- function(result) {
+#' @export
+as_source.DBIResult <- function(x) { # nolint: object_name_linter.
   check_installed("DBI", "Reading a database")
   fetched <- explain_reader_errors(
-    DBI::dbGetRowCount(result), "The query's result may have been cleared, so send it again"
+    DBI::dbGetRowCount(x), "The query's result may have been cleared, so send it again"
   )
   if (isTRUE(fetched > 0)) {
     abort(
@@ -9,20 +10,21 @@ result_stream <- function(result) {
       ", which the fit would miss. Send the query again."
     )
   }
-  new_stream(function(visit) each_fetched_chunk(result, visit), repeatable = FALSE)
+  stream_source(new_stream(function(visit) each_fetched_chunk(x, visit), repeatable = FALSE))
 }
 
-lazy_table_stream <- function(table) {
+#' @export
+as_source.tbl_sql <- function(x) { # nolint: object_name_linter.
   check_installed("dbplyr", "Reading a database table")
   each_chunk <- function(visit) {
     result <- explain_reader_errors(
-      DBI::dbSendQuery(dbplyr::remote_con(table), dbplyr::remote_query(table)),
+      DBI::dbSendQuery(dbplyr::remote_con(x), dbplyr::remote_query(x)),
       "The table's query failed"
     )
     on.exit(DBI::dbClearResult(result))
     each_fetched_chunk(result, visit)
   }
-  new_stream(each_chunk, repeatable = TRUE, ordered = FALSE)
+  stream_source(new_stream(each_chunk, repeatable = TRUE, ordered = FALSE))
 }
 
 each_fetched_chunk <- function(result, visit) {

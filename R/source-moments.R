@@ -1,3 +1,12 @@
+#' @export
+as_source.princax_moments <- function(x) { # nolint: object_name_linter.
+  new_source(
+    fit = function(request) fit_summary(x, request),
+    add_to = function(...) abort("That is already a summary. Join it with `merge()`."),
+    predict = function(...) abort("A summary holds no rows to score. Give the rows themselves.")
+  )
+}
+
 fit_summary <- function(moments, request) {
   check_moments(moments)
   check_outside_missing(request$missing)

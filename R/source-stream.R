@@ -1,7 +1,28 @@
-fit_stream <- function(x, request) {
+stream_source <- function(stream) {
+  new_source(
+    fit = function(request) fit_stream(stream, request),
+    add_to = function(moments, weights, missing) add_stream(moments, stream, weights, missing),
+    predict = function(fit, how) predict_stream(fit, stream, how)
+  )
+}
+
+predict_stream <- function(fit, stream, how) {
+  if (!stream$ordered) {
+    abort(
+      "The rows of this table have no fixed order, so its scores could not be matched to them. ",
+      "Give the result of `collect()`, or of `DBI::dbSendQuery()` with an ORDER BY."
+    )
+  }
+  parts <- list(first_columns(fit$rotation, how$k)[0L, , drop = FALSE])
+  walk_stream(stream, NULL, function(chunk, weights, rows_before) {
+    if (NROW(chunk) > 0L) parts[[length(parts) + 1L]] <<- predict_rows(fit, chunk, how)
+  })
+  do.call(rbind, parts)
+}
+
+fit_stream <- function(stream, request) {
   check_outside_missing(request$missing)
   if (!is.null(request$k)) check_count(request$k, "k")
-  stream <- as_stream(x)
   if (isTRUE(request$scores) && !stream$repeatable) {
     abort(
       "`scores = TRUE` needs a second reading, and this source can be read only once. ",

@@ -1,10 +1,6 @@
 # Spark is driven through its JVM classes, so its workers need no R. Columns are
 # renamed by position first, and users' names never enter a query.
 
-is_spark_table <- function(x) {
-  inherits(x, "tbl_spark")
-}
-
 # The table's `rows` with columns c1, c2, ..., their own `names`, and their `types`.
 open_spark_table <- function(table) {
   check_installed("sparklyr", "Using a Spark table")

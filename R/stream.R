@@ -8,22 +8,10 @@ new_stream <- function(each_chunk, repeatable, ordered = TRUE) {
   list(each_chunk = each_chunk, repeatable = repeatable, ordered = ordered)
 }
 
-# NULL for rows in memory.
-as_stream <- function(x) {
-  if (is.function(x)) {
-    function_stream(x)
-  } else if (is_paths(x)) {
-    file_stream(x)
-  } else if (inherits(x, "DBIResult")) {
-    result_stream(x)
-  } else if (inherits(x, "tbl_sql") && !is_spark_table(x)) {
-    lazy_table_stream(x)
-  }
-}
-
-function_stream <- function(next_chunk) {
+#' @export
+as_source.function <- function(x) { # nolint: object_name_linter.
   # pca(df) finds stats::df() when no data frame has that name.
-  defaults <- as.list(formals(next_chunk))
+  defaults <- as.list(formals(x))
   required <- setdiff(names(defaults)[!nzchar(vapply(defaults, deparse1, ""))], "...")
   if (length(required) > 0L) {
     abort(
@@ -32,9 +20,9 @@ function_stream <- function(next_chunk) {
     )
   }
   each_chunk <- function(visit) {
-    while (!is.null(chunk <- next_chunk())) visit(chunk)
+    while (!is.null(chunk <- x())) visit(chunk)
   }
-  new_stream(each_chunk, repeatable = FALSE)
+  stream_source(new_stream(each_chunk, repeatable = FALSE))
 }
 
 # About 20 MB of doubles: enough to hide the cost of a merge, which is d^3.
@@ -91,7 +79,7 @@ abort_weight_count <- function(weights, rows) {
 
 add_stream <- function(moments, stream, weights, missing) {
   walk_stream(stream, weights, function(chunk, weights, rows_before) {
-    moments <<- merge_moments(moments, summarise_chunk(chunk, weights, missing, moments), "chunk")
+    moments <<- add_chunk(moments, chunk, weights, missing)
   })
   moments
 }

@@ -1,6 +1,6 @@
-# What every source must do. test_source() runs this file with `name` and `as_source`.
+# What every source must do. test_source() runs this file with `name` and `store_as`.
 
-fit_of <- function(x, ...) quietly(pca(as_source(as.data.frame(x)), ...))
+fit_of <- function(x, ...) quietly(pca(store_as(as.data.frame(x)), ...))
 
 test_that(paste(name, "gives the known answers"), {
   expect_value <- function(value, known) expect_equal(value, known, tolerance = 1e-6)

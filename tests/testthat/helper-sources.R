@@ -30,8 +30,8 @@ expect_same_fit <- function(fit, expected) {
   testthat::expect_identical(class(fit), class(expected))
 }
 
-# `as_source(frame)` stores a data frame's exact doubles and returns what pca() takes.
-test_source <- function(name, as_source) {
+# `store_as(frame)` stores a data frame's exact doubles and returns what pca() takes.
+test_source <- function(name, store_as) {
   source(testthat::test_path("contract-source.R"), local = TRUE)
 }
 

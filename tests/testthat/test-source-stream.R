@@ -49,3 +49,11 @@ test_that("the vignette's recipe for a large CSV fits every row, or stops", {
   cat("1,2,3,4x,5\n", file = path, append = TRUE)
   expect_error(suppressWarnings(summarise_csv(path, "ddddd", 300)), "parsing failure")
 })
+
+test_that("predict() takes chunks", {
+  fit <- pca(USArrests, scale = TRUE)
+  chunks <- chunk_function(split_rows(USArrests[4:1], c(20, 0, 30)))
+  expect_equal(predict(fit, chunks, k = 2, whiten = TRUE), predict(fit, k = 2, whiten = TRUE))
+  expect_identical(dim(predict(fit, function() NULL)), c(0L, 4L))
+  expect_refusal(predict(fit, pca_moments(USArrests)), "no rows to score")
+})

@@ -1,5 +1,16 @@
 spark_column_limit <- 2000L
 
+#' @export
+as_source.tbl_spark <- function(x) { # nolint: object_name_linter.
+  new_source(
+    fit = function(request) fit_spark(x, request),
+    add_to = function(moments, weights, missing) {
+      merge_moments(moments, summarise_spark(x, weights, missing), "chunk")
+    },
+    predict = function(fit, how) predict_spark(fit, x, how$k, how$whiten)
+  )
+}
+
 fit_spark <- function(table, request) {
   check_outside_missing(request$missing)
   if (!is.null(request$k)) check_count(request$k, "k")
