@@ -7,6 +7,7 @@
 #include "../src/data/standardised.h"
 #include "../src/data/statistics.h"
 #include "../src/kernels/cpu.h"
+#include "../src/kernels/product.h"
 #include "../src/runtime/threads.h"
 
 namespace {
@@ -111,6 +112,38 @@ bool products_are_right(size_t rows, size_t cols, size_t vectors) {
   return true;
 }
 
+// Genotypes with gaps, stored by variable and by observation.
+bool calls_are_right(size_t rows, size_t cols) {
+  const Matrix codes = whole_numbers(rows, cols);
+  std::vector<std::vector<std::uint8_t>> bytes(cols, std::vector<std::uint8_t>((rows + 3) / 4));
+  std::vector<Column> variables(cols);
+  Matrix turned{cols, rows};
+  Matrix centred{rows, cols};
+  for (size_t col = 0; col < cols; ++col) {
+    variables[col] = {bytes[col].data(), false, 1, 1, 2, 0, true, true, 5};
+    for (size_t row = 0; row < rows; ++row) {
+      const auto code = static_cast<unsigned>(codes(row, col)) % 4;
+      const double copies[] = {2, NAN, 1, 0};
+      bytes[col][row / 4] |= code << row % 4 * 2;
+      turned.view()(col, row) = copies[code];
+      centred.view()(row, col) = code == 1 ? 5 : 2 * (copies[code] - 1);
+    }
+  }
+  std::vector<Column> observations;
+  for (size_t row = 0; row < rows; ++row) observations.push_back({&turned.cells[row * cols]});
+  const RowStandard standard(variables);
+  const Matrix cross = plain_inner_product(centred, centred);
+  for (const Operand& a : {Operand(variables.data(), rows, cols, nullptr),
+                           Operand::of_observations(observations.data(), rows, standard)}) {
+    Matrix square{cols, cols};
+    Matrix copy = centred;
+    cross_product(a, square.view());
+    copy_cells(a.block({rows / 3, rows}, {0, cols}), copy.view().row_block({rows / 3, rows}));
+    if (square.cells != cross.cells || copy.cells != centred.cells) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 int main() {
@@ -118,7 +151,7 @@ int main() {
   int passed = 0;
   int failed = 0;
   const auto check = [&](size_t rows, size_t cols, size_t vectors) {
-    const bool is_right = products_are_right(rows, cols, vectors);
+    const bool is_right = products_are_right(rows, cols, vectors) && calls_are_right(rows, cols);
     ++(is_right ? passed : failed);
     if (!is_right) std::printf("wrong: %zu x %zu by %zu\n", rows, cols, vectors);
   };

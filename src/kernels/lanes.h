@@ -46,7 +46,7 @@ PRINCAX_INLINE double sum_lanes(const Vector<Width>& vector) {
   }
 }
 
-// The two helpers below select with bit masks, because gcc splits a vector comparison into scalars
+// The helpers below select with bit masks, because gcc splits a vector comparison into scalars
 // when it is inlined into a function for a wider CPU.
 
 // R's NA is the one integer that stays negative when negated; all bits set is a NaN.
@@ -69,38 +69,95 @@ PRINCAX_INLINE void hide_unweighted(Vector<Width>& vector, const Vector<Width>& 
   vector = reinterpret_cast<Vector<Width>>(reinterpret_cast<Bits>(vector) & keep);
 }
 
+// Puts `fill` in the lanes where `cells` is NaN, whose magnitude has more bits than infinity's.
+template <size_t Width>
+PRINCAX_INLINE void fill_gaps(Vector<Width>& vector, const Vector<Width>& cells,
+                              const Vector<Width>& fill) {
+  using Bits = typename Lanes<Width>::Bits;
+  constexpr std::uint64_t kInfinity = 0x7FF0000000000000;
+  const Bits is_gap = -((kInfinity - (reinterpret_cast<Bits>(cells) << 1U >> 1U)) >> 63U);
+  vector = reinterpret_cast<Vector<Width>>((reinterpret_cast<Bits>(vector) & ~is_gap) |
+                                           (reinterpret_cast<Bits>(fill) & is_gap));
+}
+
+// Each code picks its double's top 16 bits from a table. No byte past the last call is read.
+template <size_t Width, size_t... Lane>
+PRINCAX_INLINE void load_calls(Vector<Width>& vector, const std::uint8_t* bytes, size_t row,
+                               std::index_sequence<Lane...> /*lanes*/) {
+  using Bits = typename Lanes<Width>::Bits;
+  constexpr std::uint64_t kNoneOneGapTwo = 0x0000'3FF0'7FF8'4000;
+  const size_t first = row / 4;
+  const size_t last = (row + Width - 1) / 4;
+  const std::uint64_t word = bytes[first] | std::uint64_t{bytes[std::min(first + 1, last)]} << 8U |
+                             std::uint64_t{bytes[last]} << 16U;
+  const Bits shifts = (Bits{} + (word >> row % 4 * 2 << 4U)) >> Bits{2 * Lane...} & 48U;
+  vector = reinterpret_cast<Vector<Width>>((Bits{} + kNoneOneGapTwo) >> shifts << 48U);
+}
+
 template <size_t Width>
 PRINCAX_INLINE void load_cells(Vector<Width>& vector, const Column& column, size_t row) {
-  if (column.is_integer) {
+  if (column.is_calls) {
+    load_calls<Width>(vector, static_cast<const std::uint8_t*>(column.cells), row,
+                      std::make_index_sequence<Width>());
+  } else if (column.is_integer) {
     load_integers<Width>(vector, static_cast<const int*>(column.cells) + row);
   } else {
     load(vector, static_cast<const double*>(column.cells) + row);
   }
 }
 
+// RowStandard::standardise(), on Width rows.
+template <size_t Width>
+PRINCAX_INLINE void standardise_rows(Vector<Width>& vector, const RowStandard& standard,
+                                     size_t row) {
+  const Vector<Width> cells = vector;
+  Vector<Width> unit;
+  Vector<Width> shift;
+  Vector<Width> factor;
+  Vector<Width> offset;
+  Vector<Width> fill;
+  load(unit, &standard.unit[row]);
+  load(shift, &standard.shift[row]);
+  load(factor, &standard.factor[row]);
+  load(offset, &standard.offset[row]);
+  load(fill, &standard.fill[row]);
+  vector = (cells * unit - shift) * factor - offset;
+  fill_gaps<Width>(vector, cells, fill);
+}
+
 // Width rows of a column, centred, scaled and weighted.
 template <size_t Width>
-PRINCAX_INLINE void read(Vector<Width>& vector, const Column& column, const double* row_factors,
-                         size_t row) {
+PRINCAX_INLINE void read(Vector<Width>& vector, const Column& column, RowTerms terms, size_t row) {
   load_cells<Width>(vector, column, row);
-  vector = (vector * column.unit - column.shift) * column.factor - column.offset;
-  if (row_factors != nullptr) {
+  if (terms.standard != nullptr) {
+    standardise_rows<Width>(vector, *terms.standard, row);
+    vector = column.factor == 0 ? Vector<Width>{} : vector * column.factor;
+    return;
+  }
+  const Vector<Width> cells = vector;
+  vector = (cells * column.unit - column.shift) * column.factor - column.offset;
+  if (column.fills_gaps) fill_gaps<Width>(vector, cells, Vector<Width>{} + column.fill);
+  if (terms.factors != nullptr) {
     Vector<Width> factors;
-    load(factors, row_factors + row);
+    load(factors, terms.factors + row);
     hide_unweighted<Width>(vector, factors);
     vector *= factors;
   }
 }
 
-PRINCAX_INLINE double read_one(const Column& column, const double* row_factors, size_t row) {
-  const double factor = row_factors == nullptr ? 1 : row_factors[row];
+PRINCAX_INLINE double read_one(const Column& column, RowTerms terms, size_t row) {
+  if (terms.standard != nullptr) {
+    return column.factor == 0 ? 0
+                              : column.factor * terms.standard->standardise(column.cell(row), row);
+  }
+  const double factor = terms.factors == nullptr ? 1 : terms.factors[row];
   return factor == 0 ? 0 : factor * column.standardise(column.cell(row));
 }
 
 // The address need not be valid, so it is worked out as a number and not as a pointer.
 PRINCAX_INLINE void prefetch(const Column& column, size_t row) {
-  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(column.cells) +
-                                 row * (column.is_integer ? sizeof(int) : sizeof(double));
+  const size_t bytes = column.is_calls ? row / 4 : row * (column.is_integer ? 4 : 8);
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(column.cells) + bytes;
   __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 

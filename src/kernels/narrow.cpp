@@ -16,7 +16,7 @@ template <size_t Most>
 class Streams {
  public:
   PRINCAX_INLINE Streams(const Operand& whole, Range cols)
-      : rows_(whole.stored_rows()), row_factors_(whole.row_factors()) {
+      : rows_(whole.stored_rows()), row_terms_(whole.row_terms()) {
     const size_t last = whole.stored_cols().end - 1;
     for (size_t k = 0; k < cols.size(); ++k) {
       now_[k] = whole.stored_column(cols.begin + k);
@@ -35,12 +35,12 @@ class Streams {
   template <size_t Width>
   PRINCAX_INLINE void read_into(Vector<Width>& vector, size_t k, size_t offset) const {
     prefetch(fetched_[k], fetched_row_ + offset);
-    read<Width>(vector, now_[k], row_factors_, row_ + offset);
+    read<Width>(vector, now_[k], row_terms_, row_ + offset);
   }
 
  private:
   Range rows_;
-  const double* row_factors_;
+  RowTerms row_terms_;
   Column now_[Most];
   Column next_[Most];
   const Column* fetched_ = nullptr;

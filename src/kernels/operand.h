@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <climits>
 #include <cmath>
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 #include "../runtime/range.h"
 
@@ -34,7 +36,8 @@ using ConstView = BasicView<const double>;
 // What a product does to the cells of its output.
 enum class Write : std::uint8_t { kSet, kAdd, kSubtract };
 
-// A column of doubles or of R's integers, read as (cell * unit - shift) * factor - offset.
+// A column of doubles, of R's integers or of PLINK's calls, read as
+//   (cell * unit - shift) * factor - offset.
 // `unit` is a power of two that keeps the subtraction in range, and `offset` is the part of the
 // centre that `shift` is too coarse to hold.
 struct Column {
@@ -44,14 +47,57 @@ struct Column {
   double shift = 0;
   double factor = 1;
   double offset = 0;
+  // Four genotypes to a byte, the first in the low bits. The codes 0 to 3 stand for two copies of
+  // the first allele, a gap, one copy and none.
+  bool is_calls = false;
+  // Whether a gap is read as `fill`, which is in standardised units: zero is the centre.
+  bool fills_gaps = false;
+  double fill = 0;
 
   double cell(size_t row) const {
+    if (is_calls) {
+      const unsigned byte = static_cast<const std::uint8_t*>(cells)[row / 4];
+      return std::array<double, 4>{2, NAN, 1, 0}[byte >> row % 4 * 2 & 3U];
+    }
     if (!is_integer) return static_cast<const double*>(cells)[row];
     const int value = static_cast<const int*>(cells)[row];
     return value == INT_MIN ? std::nan("") : value;  // R's NA
   }
 
-  double standardise(double value) const { return (value * unit - shift) * factor - offset; }
+  double standardise(double value) const {
+    return fills_gaps && std::isnan(value) ? fill : (value * unit - shift) * factor - offset;
+  }
+};
+
+// Where the stored rows are the variables, each has the terms of a Column's formula.
+struct RowStandard {
+  std::vector<double> unit;
+  std::vector<double> shift;
+  std::vector<double> factor;
+  std::vector<double> offset;
+  std::vector<double> fill;  // NaN where gaps stay gaps
+
+  // The variables' `cells` are not looked at.
+  explicit RowStandard(const std::vector<Column>& variables) {
+    for (const Column& variable : variables) {
+      unit.push_back(variable.unit);
+      shift.push_back(variable.shift);
+      factor.push_back(variable.factor);
+      offset.push_back(variable.offset);
+      fill.push_back(variable.fills_gaps ? variable.fill : NAN);
+    }
+  }
+
+  double standardise(double value, size_t row) const {
+    return std::isnan(value) ? fill[row]
+                             : (value * unit[row] - shift[row]) * factor[row] - offset[row];
+  }
+};
+
+// What is applied down the stored rows: the observations' factors, or the variables' standard.
+struct RowTerms {
+  const double* factors = nullptr;
+  const RowStandard* standard = nullptr;
 };
 
 // One side of a product: a window on a plain matrix or on columns that are centred and scaled as
@@ -65,7 +111,16 @@ class Operand {
 
   // Rows are multiplied by `row_factors`, if given. A factor of zero hides even a NaN.
   Operand(const Column* columns, size_t rows, size_t cols, const double* row_factors)
-      : columns_(columns), row_factors_(row_factors), rows_{0, rows}, cols_{0, cols} {}
+      : columns_(columns), row_terms_{row_factors}, rows_{0, rows}, cols_{0, cols} {}
+
+  // The stored columns are observations, so the operand has a row for each. Of its terms only
+  // `factor` counts: it weights the observation, and zero hides even a NaN.
+  static Operand of_observations(const Column* observations, size_t count,
+                                 const RowStandard& standard) {
+    Operand stored(observations, standard.shift.size(), count, nullptr);
+    stored.row_terms_.standard = &standard;
+    return stored.t();
+  }
 
   size_t rows() const { return (transposed_ ? cols_ : rows_).size(); }
   size_t cols() const { return (transposed_ ? rows_ : cols_).size(); }
@@ -88,7 +143,7 @@ class Operand {
   // The window in terms of the stored matrix, for the code that reads it.
   Range stored_rows() const { return rows_; }
   Range stored_cols() const { return cols_; }
-  const double* row_factors() const { return row_factors_; }
+  RowTerms row_terms() const { return row_terms_; }
   Column stored_column(size_t col) const {
     return columns_ == nullptr ? Column{&plain_(0, col)} : columns_[col];
   }
@@ -96,7 +151,7 @@ class Operand {
  private:
   ConstView plain_{};
   const Column* columns_ = nullptr;
-  const double* row_factors_ = nullptr;
+  RowTerms row_terms_;
   Range rows_;
   Range cols_;
   bool transposed_ = false;

@@ -46,7 +46,7 @@ template <size_t Width>
 PRINCAX_INLINE void pack_straight(const Operand& block, Packed out, Ahead ahead) {
   const Range rows = block.stored_rows();
   const Range cols = block.stored_cols();
-  const double* row_factors = block.row_factors();
+  const RowTerms row_terms = block.row_terms();
   const size_t whole = rows.size() / Width;
   for (size_t k = 0; k < cols.size(); ++k) {
     const Column column = block.stored_column(cols.begin + k);
@@ -56,12 +56,12 @@ PRINCAX_INLINE void pack_straight(const Operand& block, Packed out, Ahead ahead)
     for (size_t s = 0; s < whole; ++s, row += Width, to += out.sliver_stride) {
       prefetch(next, row + ahead.rows);
       Vector<Width> vector;
-      read<Width>(vector, column, row_factors, row);
+      read<Width>(vector, column, row_terms, row);
       store(vector, to);
     }
     if (row == rows.end) continue;
     store(Vector<Width>{}, to);
-    for (; row < rows.end; ++row) *to++ = read_one(column, row_factors, row);
+    for (; row < rows.end; ++row) *to++ = read_one(column, row_terms, row);
   }
 }
 
@@ -70,7 +70,7 @@ template <size_t Width>
 PRINCAX_INLINE void pack_transposed(const Operand& block, Packed out, Ahead ahead) {
   const Range rows = block.stored_rows();
   const Range cols = block.stored_cols();
-  const double* row_factors = block.row_factors();
+  const RowTerms row_terms = block.row_terms();
   for (size_t first = cols.begin; first < cols.end; first += Width) {
     const size_t count = cols.from(first, Width).size();
     Column columns[Width];
@@ -88,7 +88,7 @@ PRINCAX_INLINE void pack_transposed(const Operand& block, Packed out, Ahead ahea
         square[lane] = Vector<Width>{};
         if (lane >= count) continue;
         prefetch(next[lane], row + ahead.rows);
-        read<Width>(square[lane], columns[lane], row_factors, row);
+        read<Width>(square[lane], columns[lane], row_terms, row);
       }
       transpose<Width>(square);
       PRINCAX_UNROLL
@@ -97,7 +97,7 @@ PRINCAX_INLINE void pack_transposed(const Operand& block, Packed out, Ahead ahea
     for (; row < rows.end; ++row, to += Width) {
       store(Vector<Width>{}, to);
       for (size_t lane = 0; lane < count; ++lane) {
-        to[lane] = read_one(columns[lane], row_factors, row);
+        to[lane] = read_one(columns[lane], row_terms, row);
       }
     }
   }

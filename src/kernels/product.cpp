@@ -118,10 +118,10 @@ struct ReadColumn {
     size_t row = rows.begin;
     for (; row + Width <= rows.end; row += Width, to += Width) {
       Vector<Width> vector;
-      read<Width>(vector, column, a.row_factors(), row);
+      read<Width>(vector, column, a.row_terms(), row);
       write(vector, to);
     }
-    for (; row < rows.end; ++row) write(read_one(column, a.row_factors(), row), to++);
+    for (; row < rows.end; ++row) write(read_one(column, a.row_terms(), row), to++);
   }
 };
 
