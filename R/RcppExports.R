@@ -17,8 +17,8 @@ cpp_choose_solver <- function(rows, cols, k) {
     .Call(`_princax_cpp_choose_solver`, rows, cols, k)
 }
 
-cpp_unsound_field <- function(fit) {
-    .Call(`_princax_cpp_unsound_field`, fit)
+cpp_unsound_field <- function(fit, has_parts) {
+    .Call(`_princax_cpp_unsound_field`, fit, has_parts)
 }
 
 cpp_observed_means <- function(cells, weights) {

@@ -57,6 +57,7 @@ check_no_dots <- function(...) {
   if (is.na(name) || name == "") {
     abort("There is an unnamed argument too many. Name it or remove it.")
   }
+  if (name == "covmat") abort("To fit a covariance, use `pca(pca_moments(covariance = , n = ))`.")
   known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
   meant <- intersect(other_names[names(other_names) == name], known)
   if (length(meant) == 1L) abort("Unknown argument `", name, "`. Use `", meant, "` instead.")

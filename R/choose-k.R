@@ -61,7 +61,7 @@
 #' choose_k(fit, "parallel")
 #' @export
 choose_k <- function(fit, method = "auto", variance = 0.95, replicates = 100L, data = NULL) {
-  check_fit(fit)
+  fit <- open_fit(fit)
   methods <- c(
     "auto", "variance", "kaiser", "broken_stick", "parallel", "gavish_donoho", "minka", "cv"
   )
@@ -71,10 +71,10 @@ choose_k <- function(fit, method = "auto", variance = 0.95, replicates = 100L, d
   if (!missing(variance) && method != "variance") {
     abort("`variance` belongs to one rule. Add `method = \"variance\"`, or leave it out.")
   }
-  fit <- unrotate(fit)
+  fit <- principal(fit)
   if (method == "cv") {
     table <- fitted_table(fit, data, parent.frame(), "Cross-validation")
-    return(cross_validated_k(observed_cells(fit, table), request_like(fit)))
+    return(cross_validated_k(table_matrix(observed_table(fit, table)), request_like(fit)))
   }
   apply_rule <- function(fit) {
     spectrum <- new_spectrum(fit)
@@ -88,11 +88,11 @@ choose_k <- function(fit, method = "auto", variance = 0.95, replicates = 100L, d
       minka = k_minka(spectrum)
     )
     models_noise <- method %in% c("auto", "parallel", "gavish_donoho", "minka")
-    if (models_noise) allow_for_weights(k, spectrum, relative_weights(fit$weights)) else k
+    if (models_noise) allow_for_weights(k, spectrum, row_weights(fit)) else k
   }
   k <- apply_rule(fit)
   if (is.na(k) && !is.null(data)) {
-    k <- apply_rule(refit(fitted_table(fit, data, parent.frame()), request_like(fit)))
+    k <- apply_rule(refit(fit, fitted_table(fit, data, parent.frame())))
   }
   if (is.na(k)) {
     abort(

@@ -64,7 +64,7 @@ align_table <- function(table, wanted, d, argument) {
 newdata_table <- function(fit, newdata, env, argument = "newdata") {
   # `$` on a classed list looks for a method each time, which one row would feel.
   fit <- unclass(fit)
-  check_known_mean(fit)
+  check_known_mean(fit$standard)
   if (is_measurement_column(newdata) && length(newdata) > 0L && length(dim(newdata)) < 2L) {
     newdata <- matrix(as_plain_numbers(newdata), nrow = 1L, dimnames = list(NULL, names(newdata)))
   }

@@ -39,7 +39,7 @@
 confint.princax_pca <- function(object, parm = c("variance", "loading"), level = 0.95, k = NULL,
                                 replicates = 200L, data = NULL, ...) {
   check_no_dots(...)
-  check_fit(object)
+  object <- open_fit(object)
   if (length(parm) == 0L) check_choice(parm, c("variance", "loading"), "parm")
   for (name in parm) check_choice(name, c("variance", "loading"), "parm")
   check_share(level, "level")
@@ -99,35 +99,28 @@ bootstrap_moments <- function(fit, draw, k, replicates) {
 
 # A function that fits one resample. How often a row is drawn becomes a weight,
 # so the cells are never copied.
-resampler <- function(fit, table, k) {
-  force(table)
-  weights <- if (is.null(fit$weights)) rep(1, table$n) else relative_weights(fit$weights)
+resampler <- function(fit, table, k, request = request_like(fit)) {
+  table <- observed_table(fit, table)
+  weights <- row_weights(fit)
+  if (is.null(weights)) weights <- rep(1, table$n)
   candidates <- which(weights > 0)
   n <- length(candidates)
-  # Rotation and imputation depend on how many components there are. Otherwise
-  # there are two to spare, in case the last one changes places with them.
-  is_imputed <- !is.null(fit$imputed)
-  needed <- if (is_rotated(fit)) length(fit$sdev) else k
-  wanted <- if (is_rotated(fit) || is_imputed) length(fit$sdev) else min(k + 2L, table$d)
-  request <- request_like(fit)
-  if (is_imputed) {
-    table$cells <- observed_cells(fit, table)
-    request$missing <- "impute"
-  }
+  needed <- refit_components(fit, k)
+  # Two to spare where the method allows, in case the last one changes places with them.
+  wanted <- refit_components(fit, min(k + 2L, table$d))
   fit_resample <- function() {
     counts <- tabulate(candidates[sample.int(n, replace = TRUE)], table$n)
     request$weights <- counts * weights
     request$k <- min(wanted, sum(counts > 0L) - centre_cost(fit))
     if (request$k < needed) abort("A resample holds too few components.")
-    drawn <- refit(table, request)
+    drawn <- refit(fit, table, request)[c("sdev", "rotation")]
     if (!is_self_scaled(fit)) {
       # The divisor for repeated rows, in place of that for weighted ones.
       total <- sum(request$weights)
       repeated <- total - sum(request$weights * weights) / total
-      correction <- sqrt(weight_totals(request$weights, table$n)$divisor / repeated)
-      drawn[c("sdev", "total_sdev")] <- list(drawn$sdev * correction, drawn$total_sdev * correction)
+      drawn$sdev <- drawn$sdev * sqrt(weight_totals(request$weights, table$n)$divisor / repeated)
     }
-    if (is_rotated(fit)) rotate_axes(drawn, needed) else drawn
+    drawn
   }
   # A resample of few or repeated rows may not be fit for use; most are.
   function() {
@@ -144,11 +137,12 @@ resampler <- function(fit, table, k) {
 # Unless each resample is scaled or imputed anew, the scores of a whole fit are
 # its data in another basis. For wide data they are far fewer numbers.
 has_equivalent_scores <- function(fit) {
-  holds_its_rows(fit) && !is_self_scaled(fit) && is.null(fit$imputed)
+  holds_its_rows(fit) && !is_self_scaled(fit) && fit$method$nested
 }
 
 score_resampler <- function(fit, k) {
-  draw <- resampler(replace(fit, c("center", "scale"), FALSE), as_table(fit$x), k)
+  request <- new_request(center = centre_cost(fit) > 0L, scores = FALSE)
+  draw <- resampler(fit, as_table(fit$x), k, request)
   function() {
     drawn <- draw()
     drawn$rotation <- cpp_product(fit$rotation, drawn$rotation)

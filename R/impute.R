@@ -57,8 +57,6 @@ NULL
 # `table` has its weights attached already.
 fit_imputed <- function(table, request) {
   if (anyNA(table$weights)) abort_missing(NULL, NULL)
-  request[c("weights", "missing")] <- list(NULL, "fail")
-  imputed <- NULL
   if (length(find_gaps(table, relative_weights(table$weights))$rows) > 0L) {
     cells <- dense_cells(table)
     problem <- new_gap_problem(cells, table$weights, request)
@@ -71,11 +69,11 @@ fit_imputed <- function(table, request) {
     }
     imputed <- impute_cells(problem, rank)
     cells[cbind(imputed$row, imputed$column)] <- imputed$value
-    table$cells <- cells
+    table[c("cells", "imputed")] <- list(cells, imputed)
+  } else {
+    request$missing <- "fail"
   }
-  fit <- score_unweighted_rows(fit_table(table, request), table)
-  fit$imputed <- imputed
-  fit
+  score_unweighted_rows(fit_cells(table, request), table)
 }
 
 dense_cells <- function(table) {
@@ -110,8 +108,6 @@ score_unweighted_rows <- function(fit, table) {
   rows <- which(relative_weights(table$weights) == 0)
   cells <- table_matrix(table, rows)
   usable <- rowSums(is.na(cells)) > 0 & rowSums(is.infinite(cells)) == 0
-  fit[c("x", "residual_norm")] <- project_partial_rows(
-    fit, table, rows[usable], fit[c("x", "residual_norm")]
-  )
-  fit
+  scores <- project_partial_rows(fit, table, rows[usable], fit[c("x", "residual_norm")])
+  derive_fit(fit, scores = scores)
 }

@@ -50,26 +50,27 @@
 #' observations(fit, mtcars[29:32, ])
 #' @export
 variables <- function(fit, newdata = NULL, k = NULL) {
-  check_fit(fit)
+  fit <- open_fit(fit)
   k <- check_components(fit, k)
   is_active <- is.null(newdata)
   columns <- if (is_active) active_columns(fit, k) else supplementary_columns(fit, newdata, k)
-  loading <- as.vector(columns$rotation)
-  d <- nrow(columns$rotation)
-  correlation <- loading * repeat_each(fit$sdev[seq_len(k)], d) / unname(columns$sdev)
+  slopes <- first_columns(columns$rotation, k)
+  d <- nrow(slopes)
+  correlation <- as.vector(score_covariances(fit, columns$rotation, k)) / unname(columns$sdev)
   correlation[rep(!columns$varying, k)] <- 0
   correlation <- pmax(pmin(correlation, 1), -1)
+  contribution <- if (is_active) scale_columns(slopes^2, 100 / colSums(slopes^2)) else NA_real_
   list2DF(list(
     variable = rep(variable_names(columns), k), component = repeat_each(seq_len(k), d),
-    loading = loading, correlation = correlation, cos2 = correlation^2,
-    contribution = if (is_active) 100 * loading^2 else rep(NA_real_, d * k)
+    loading = as.vector(slopes), correlation = correlation, cos2 = correlation^2,
+    contribution = rep_len(contribution, d * k)
   ))
 }
 
 active_columns <- function(fit, k) {
   list(
-    rotation = first_columns(fit$rotation, k), sdev = standardised_sdev(fit),
-    varying = is_varying(fit)
+    rotation = first_columns(fit$rotation, principal_count(fit, k)),
+    sdev = standardised_sdev(fit_standard(fit)), varying = is_varying(fit)
   )
 }
 
@@ -79,11 +80,11 @@ supplementary_columns <- function(fit, newdata, k) {
   if (is.null(fit$x)) {
     abort("Supplementary variables need the fit's scores. Fit with `scores = TRUE`.")
   }
-  check_row_order(fit, newdata, "newdata")
+  rows <- align_rows(fit, newdata, "newdata")
   if (is.atomic(newdata) && is.null(dim(newdata))) newdata <- list2DF(list(newdata = newdata))
-  table <- table_without_omitted(fit, measurement_table(newdata, "newdata"), "newdata")
+  table <- select_rows(measurement_table(newdata, "newdata"), rows)
 
-  weights <- relative_weights(fit$weights)
+  weights <- row_weights(fit)
   statistics <- cpp_column_statistics(table$cells, weights)
   if (anyNA(statistics$mean)) {
     gaps <- find_gaps(table, weights, "newdata")
@@ -97,8 +98,10 @@ supplementary_columns <- function(fit, newdata, k) {
   standard <- new_standard(statistics, totals, request, table$names)
 
   cells <- cpp_center_columns(table, standard)
+  k <- principal_count(fit, k)
   inverse <- inverse_sdev(fit, k)
   whitened <- scale_columns(first_columns(fit$x, k), inverse / totals$divisor)
+  if (!is.null(fit$phi)) whitened <- whitened %*% solve(fit$phi)
   if (!is.null(weights)) {
     cells <- cells[weights > 0, , drop = FALSE]
     whitened <- (whitened * weights)[weights > 0, , drop = FALSE]
@@ -116,24 +119,21 @@ inverse_sdev <- function(fit, k) {
 #' @rdname variables
 #' @export
 observations <- function(fit, newdata = NULL, k = NULL) {
-  check_fit(fit)
+  fit <- open_fit(fit)
   k <- check_components(fit, k)
   table <- if (!is.null(newdata)) newdata_table(fit, newdata, parent.frame())
-  rows <- row_positions(unrotate(fit), table, length(fit$sdev))
+  rows <- row_positions(principal(fit), table, length(fit$sdev))
   unit <- fit$total_sdev
   within <- rowSums((rows$x / unit)^2)
-  reference <- within + (rows$residual_norm / unit)^2
-  scores <- rows$x
-  if (is_rotated(fit)) {
-    scores <- if (is.null(table)) fit$x else rotate_scores(fit, scores)
-    reference <- reference * rowSums((scores / unit)^2) / within
-  }
+  scores <- shown_scores(fit, rows$x)
+  # Rotated axes are not at right angles, so their squared scores need not add up to `within`.
+  reference <- (1 + (rows$residual_norm / unit)^2 / within) * rowSums((scores / unit)^2)
   reference[within == 0] <- 1
   scores <- first_columns(scores, k)
   n <- nrow(scores)
   score <- as.vector(scores)
   list2DF(list(
-    row = rep(row_ids(scores, if (is.null(table)) fit$omitted), k),
+    row = rep(row_ids(scores, if (is.null(table)) row_numbers(fit) else seq_len(n)), k),
     component = repeat_each(seq_len(k), n), score = score,
     cos2 = (score / unit)^2 / unname(reference),
     contribution = if (is.null(table)) row_contributions(fit, score, k) else rep(NA_real_, n * k)
@@ -142,17 +142,8 @@ observations <- function(fit, newdata = NULL, k = NULL) {
 
 row_contributions <- function(fit, score, k) {
   n <- nrow(fit$x)
-  weights <- relative_weights(fit$weights)
+  weights <- row_weights(fit)
   divisor <- weight_totals(weights, n)$divisor
   contribution <- (score * repeat_each(inverse_sdev(fit, k) * sqrt(100 / divisor), n))^2
   if (is.null(weights)) contribution else replace(contribution * weights, weights == 0, 0)
-}
-
-# Names, or else positions in the data from before rows were omitted.
-row_ids <- function(scores, omitted) {
-  if (!is.null(rownames(scores))) {
-    return(rownames(scores))
-  }
-  positions <- seq_len(nrow(scores) + length(omitted))
-  if (length(omitted) > 0L) positions[-omitted] else positions
 }

@@ -10,12 +10,12 @@ outlier_model <- function(fit, own, k) {
   if (model$n - model$centre - k < 1 - 1e-8) {
     abort(
       "Limits for ", count_of(k, "component"), " need at least ", k + model$centre + 1L,
-      " rows, and the fit has ", if (!is.null(fit$weights)) "weights that are worth ",
+      " rows, and the fit has ", if (fit$rows$weighted) "weights that are worth ",
       format(model$n, digits = 3L), ". Use a smaller `k`."
     )
   }
   model$directions <- max(sum(is_varying(fit)) - k, 1L)
-  weights <- relative_weights(fit$weights)
+  weights <- row_weights(fit)
   if (!is.null(weights)) model$weights <- weights * sum(weights) / sum(weights^2)
   residual <- if (is.null(own)) law_from_spectrum(fit, model) else law_from_rows(own, fit, model)
   if (!is.null(residual)) model$residual <- add_new_row_factors(residual, fit, model)
@@ -169,7 +169,7 @@ scale_error <- function(fit, model) {
   kept <- seq_len(model$k)
   explained <- rowSums(scale_columns(first_columns(fit$rotation, model$k), fit$sdev[kept])^2)
   df <- model$n - model$centre
-  unexplained <- (standardised_sdev(fit)^2 - explained) * df / (df - model$k)
+  unexplained <- (standardised_sdev(fit_standard(fit))^2 - explained) * df / (df - model$k)
   2 * sum(unexplained^2) / max(df - 2, 1) / fit$total_sdev^2
 }
 

@@ -64,13 +64,10 @@
 #' @export
 outliers <- function(fit, newdata = NULL, k = NULL, alpha = 0.05, contributions = FALSE,
                      data = NULL) {
-  check_fit(fit)
+  fit <- open_fit(fit)
   check_share(alpha, "alpha")
   check_flag(contributions, "contributions")
-  if (is_rotated(fit) && check_components(fit, k) < length(fit$sdev)) {
-    abort("Rotated components count only together. Leave out `k`, or use the unrotated fit.")
-  }
-  fit <- unrotate(fit)
+  fit <- principal(fit, k)
   k <- leading_components(fit, k)
   check_has_variance(fit, k, "measure distances along")
   env <- parent.frame()
@@ -88,7 +85,7 @@ outliers <- function(fit, newdata = NULL, k = NULL, alpha = 0.05, contributions 
   result$q_limit <- (sqrt(result$q_limit) * fit$total_sdev)^2
   if (contributions) result <- c(result, variable_parts(fit, table, rows$x))
 
-  labels <- row_ids(rows$x, if (!is_new) fit$omitted)
+  labels <- if (is_new) row_ids(rows$x) else row_ids(rows$x, row_numbers(fit))
   if (is.character(labels)) labels <- make.unique(replace(labels, is.na(labels), "NA"))
   structure(result, class = "data.frame", row.names = labels, k = k, alpha = alpha)
 }
@@ -121,7 +118,8 @@ variable_parts <- function(fit, table, scores) {
     abort("`contributions` need the cells, which this fit cannot rebuild. Give them as `data`.")
   }
   expand <- function(scores, axes) cpp_product(scores, axes, transpose_b = TRUE)
-  cells <- if (is.null(table)) expand(fit$x, fit$rotation) else cpp_center_columns(table, fit)
+  standard <- fit_standard(fit)
+  cells <- if (is.null(table)) expand(fit$x, fit$rotation) else cpp_center_columns(table, standard)
   k <- ncol(scores)
   axes <- first_columns(fit$rotation, k)
   explained <- expand(scores, axes)

@@ -74,6 +74,12 @@
 #'   error where it cannot.
 #' @param data Data frame or matrix with the variables of a formula, or `NULL`.
 #' @param ... Must be empty.
+#' @param transpose Logical: whether the variables are in rows, as in gene tables.
+#' @param condition A factor, a numeric vector, matrix or data frame, names of
+#'   columns of `x`, or `NULL`: what to remove by least squares first.
+#' @param factors String: `"aside"` sets factors and text aside, and `"include"`
+#'   fits them beside the numbers.
+#' @param robust Logical: whether to keep outliers from steering the fit.
 #'
 #' @return A list of class `princax_pca` and `pca`. A fit that holds every
 #'   component is also a `prcomp`. It holds no data, and [saveRDS()] keeps it
@@ -113,7 +119,8 @@
 #' pca(~ Ozone + log(Wind) + Temp, data = airquality, scale = TRUE, missing = "omit")
 #' @export
 pca <- function(x, k = NULL, variance = NULL, center = TRUE, scale = FALSE, weights = NULL,
-                missing = "fail", solver = "auto", scores = NULL, data = NULL, ...) {
+                missing = "fail", solver = "auto", scores = NULL, data = NULL, ...,
+                transpose = FALSE, condition = NULL, factors = "aside", robust = FALSE) {
   check_no_dots(...)
   if (base::missing(x)) abort("`x` is missing. Give the data to analyse.")
   is_formula <- inherits(x, "formula")
@@ -128,7 +135,10 @@ pca <- function(x, k = NULL, variance = NULL, center = TRUE, scale = FALSE, weig
     }
   }
   if (!base::missing(weights)) explain_weights_errors(weights)
-  request <- new_request(k, variance, center, scale, weights, missing, solver, scores)
+  request <- new_request(
+    k, variance, center, scale, weights, missing, solver, scores, transpose, condition, factors,
+    robust
+  )
   if (is_formula) {
     return(fit_formula(x, data, request))
   }

@@ -31,10 +31,7 @@ axes_figure <- function(fit, components = NULL, columns = NULL, data = NULL, env
   new_figure(
     c(layers, arrows), titles[1L], titles[2L],
     asp = if (is.finite(log(asp))) asp else NA,
-    note = paste(
-      if (is_rotated(fit)) "orange: rebuilt from" else "orange: projections on",
-      colnames(fit$rotation)[components[1L]]
-    )
+    note = paste("orange: projections on", colnames(fit$rotation)[components[1L]])
   )
 }
 

@@ -123,7 +123,7 @@ row_values <- function(fit, values, data, argument) {
 
 named_column <- function(fit, name, data, argument) {
   if (name %in% colnames(data)) {
-    check_row_order(fit, data, "data")
+    align_rows(fit, data, "data")
     return(if (is.data.frame(data)) data[[name]] else data[, name])
   }
   if (!name %in% names(fit$aside)) {
@@ -138,12 +138,6 @@ named_column <- function(fit, name, data, argument) {
 
 # A vector as long as the original data loses the rows that the fit omitted.
 without_omitted <- function(values, fit) {
-  omitted <- fit$omitted
-  is_original <- length(omitted) > 0L && length(values) == NROW(fit$x) + length(omitted)
-  if (is_original) values[-omitted] else values
-}
-
-# Where the rows with scores stood in the original data.
-kept_rows <- function(fit) {
-  without_omitted(seq_len(nrow(fit$x) + length(fit$omitted)), fit)
+  rows <- find_fitted_rows(fit, length(values))
+  if (length(rows) %in% c(0L, length(values))) values else values[rows]
 }

@@ -46,11 +46,13 @@ against_limit <- function(values, limits) {
 # The same fit with every column divided by total_sdev. Q is a square, which in
 # extreme units no double can hold.
 with_unit_variance <- function(fit) {
+  fit <- principal(fit)
   unit <- fit$total_sdev
-  fit$scale <- unit * if (is.numeric(fit$scale)) fit$scale else rep(1, nrow(fit$rotation))
-  for (name in c("sdev", "total_sdev", if (!is.null(fit$x)) c("x", "residual_norm"))) {
-    fit[[name]] <- fit[[name]] / unit
-  }
-  if (is_rotated(fit)) fit$varimax$sdev <- fit$varimax$sdev / unit
-  fit
+  scale <- unit * if (is.numeric(fit$scale)) fit$scale else rep(1, nrow(fit$rotation))
+  derive_fit(
+    fit,
+    standard = replace(fit_standard(fit), "scale", list(scale)),
+    basis = replace(fit_basis(fit), c("sdev", "total_sdev"), list(fit$sdev / unit, 1)),
+    scores = if (!is.null(fit$x)) lapply(fit[c("x", "residual_norm")], `/`, unit)
+  )
 }

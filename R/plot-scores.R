@@ -10,11 +10,11 @@ scores_figure <- function(fit, components = NULL, colour = NULL, ellipse = FALSE
   level <- ellipse_level(ellipse)
   if (length(components) == 1L) {
     if (!is.null(level)) abort("An ellipse needs two components. Leave out `ellipse`.")
-    layers <- cloud_layers(cbind(kept_rows(fit), scores), key, names)
+    layers <- cloud_layers(cbind(row_numbers(fit), scores), key, names)
     layers <- c(list(guide_layer(y = 0)), layers)
     return(new_figure(layers, "Row", titles, key = key, x_ticks = whole_ticks, rows = fit$aside))
   }
-  ellipses <- ellipse_layers(scores, key, fit$weights, level)
+  ellipses <- ellipse_layers(scores, key, row_weights(fit), level)
   layers <- c(origin_layers(), cloud_layers(scores, key, names), ellipses)
   new_figure(
     layers, titles[1L], titles[2L],
@@ -35,7 +35,7 @@ biplot_figure <- function(fit, components = NULL, colour = NULL, ellipse = NULL,
   scores <- scale_columns(plotted_scores(fit)[, components], 1 / spread)
   key <- row_key(fit, colour, col, data)
   level <- ellipse_level(if (is.null(ellipse)) has_few_groups(key) else ellipse)
-  ellipses <- ellipse_layers(scores, key, fit$weights, level)
+  ellipses <- ellipse_layers(scores, key, row_weights(fit), level)
 
   shown <- strongest(plane_strength(fit, components), top)
   tips <- scale_columns(fit$rotation[shown, components, drop = FALSE], spread)
@@ -87,7 +87,7 @@ row_labels <- function(fit, labels, data) {
   if (!is_flag(labels)) {
     return(as.character(row_values(fit, labels, data, "labels")))
   }
-  if (labels) as.character(row_ids(fit$x, fit$omitted))
+  if (labels) as.character(row_ids(fit$x, row_numbers(fit)))
 }
 
 has_few_groups <- function(key) {

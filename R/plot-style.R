@@ -29,7 +29,7 @@ mark_arguments <- c("col", "pch", "cex", "lwd", "lty", "opacity")
 # Each argument goes to the figure's maker, its frame or its marks. Those named
 # in `passed` are left for the renderer, as the figure's `settings`.
 make_figure <- function(fit, maker, arguments, env, passed = character()) {
-  check_fit(fit)
+  fit <- open_fit(fit)
   own <- setdiff(names(formals(maker)), c("fit", "env"))
   arguments <- resolve_colour(Filter(Negate(is.null), arguments), fit, "colour" %in% own)
   check_plot_arguments(arguments, own, c(frame_arguments, mark_arguments, "legend", passed))

@@ -110,7 +110,7 @@ biplot.princax_pca <- function(x, choices = NULL, ...) {
 #' @importFrom stats screeplot
 #' @export
 screeplot.princax_pca <- function(x, npcs = 10L, type = "barplot", ...) {
-  check_fit(x)
+  x <- open_fit(x)
   check_count(npcs, "npcs")
   maker <- screeplot_maker(type)
   if (is.null(maker)) check_choice(type, c("barplot", "lines"), "type")

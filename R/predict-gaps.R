@@ -10,7 +10,7 @@ project_partial_rows <- function(fit, table, rows, projected) {
   for (block in split(rows, (seq_along(rows) - 1L) %/% ceiling(4e6 / table$d))) {
     cells <- table_matrix(table, block)
     empty <- c(empty, block[rowSums(is.na(cells)) == table$d])
-    cells <- cpp_center_columns(as_table(cells), fit)
+    cells <- cpp_center_columns(as_table(cells), fit_standard(fit))
     partial <- cpp_project_partial_rows(cells, fit$rotation, sdev, noise, ncol(projected$x))
     projected$x[block, ] <- partial$x
     if (!is.null(projected$residual_norm)) projected$residual_norm[block] <- partial$residual_norm

@@ -23,7 +23,7 @@
 #' @export
 predict.princax_pca <- function(object, newdata = NULL, k = NULL, whiten = FALSE, ...) {
   check_no_dots(...)
-  check_fit(object)
+  object <- open_fit(object)
   k <- check_components(object, k)
   check_flag(whiten, "whiten")
   if (whiten) check_has_variance(object, k, "whiten")
@@ -45,13 +45,13 @@ predict_rows <- function(fit, rows, how) {
 # The scores `x` of a table that has the fit's columns and, on request, each
 # row's `residual_norm` after k components.
 project <- function(fit, table, k = length(fit$sdev), residuals = FALSE) {
-  if (is_rotated(fit)) {
-    return(project_rotated(fit, table, k, residuals))
-  }
-  projected <- cpp_project(table, fit, first_columns(fit$rotation, k), residuals)
+  axes <- principal(fit, scores = FALSE)
+  leading <- first_columns(axes$rotation, principal_count(fit, k))
+  projected <- cpp_project(table, fit_standard(fit), leading, residuals)
   if (!projected$finite) {
     gaps <- find_gaps(table, argument = "newdata")
-    projected <- project_partial_rows(fit, table, gaps$rows, projected)
+    projected <- project_partial_rows(axes, table, gaps$rows, projected)
   }
+  projected$x <- shown_scores(fit, projected$x, k)
   projected
 }

@@ -1,7 +1,7 @@
 #' @rdname summary.princax_pca
 #' @export
 print.princax_pca <- function(x, digits = 4L, ...) {
-  check_fit(x)
+  x <- open_fit(x)
   check_count(digits, "digits", 15L)
   print_heading(x)
   print_importance(importance(x), digits, most = 5L)
@@ -14,7 +14,7 @@ print.princax_pca <- function(x, digits = 4L, ...) {
 #' @export
 print.princax_summary <- function(x, digits = 4L, ...) {
   check_count(digits, "digits", 15L)
-  print_heading(x)
+  print_heading(open_fit(structure(unclass(x), class = "princax_pca")))
   print_importance(x$importance, digits, most = 12L)
   invisible(x)
 }
@@ -27,16 +27,14 @@ print_heading <- function(fit) {
   steps <- c(
     if (is.numeric(fit$center)) "centred" else "not centred",
     if (is.numeric(fit$scale)) "scaled" else "not scaled",
-    if (!is.null(fit$weights) || isTRUE(fit$summarised$weighted)) "weighted",
-    if (is_rotated(fit)) "rotated by varimax"
+    if (fit$rows$weighted) "weighted",
+    sprintf("rotated by %s", fit$method$rotation)
   )
   print_lines(
     "PCA of ", count_of(fit$n, "row"), " and ", count_of(nrow(fit$rotation), "column"),
     " (", paste(steps, collapse = ", "), "): ", count_of(length(fit$sdev), "component")
   )
-  print_left_out(
-    sum(length(fit$omitted), fit$summarised$omitted), c(names(fit$aside), fit$summarised$aside)
-  )
+  print_left_out(fit$rows$dropped, fit$rows$labels)
 }
 
 print_left_out <- function(omitted, aside) {
@@ -59,15 +57,16 @@ print_importance <- function(importance, digits, most) {
   print(table, quote = FALSE, right = TRUE)
 }
 
-print_loadings <- function(fit, digits, most = 6L) {
-  loadings <- first_columns(fit$rotation, min(length(fit$sdev), 5L))
+print_loadings <- function(fit, digits, most = 10L) {
+  loadings <- first_columns(fit$loadings, min(length(fit$sdev), 5L))
   d <- nrow(loadings)
   rownames(loadings) <- shorten(variable_names(fit))
   if (d > most) {
-    strength <- loadings^2 %*% variance_ratio(fit)[seq_len(ncol(loadings))]
-    loadings <- loadings[sort(order(-strength)[seq_len(most)]), , drop = FALSE]
+    # Each component's largest loading, then each one's second, and so on.
+    ranked <- apply(-abs(loadings), 2L, order)[seq_len(most), , drop = FALSE]
+    loadings <- loadings[sort(unique(as.vector(t(ranked)))[seq_len(most)]), , drop = FALSE]
   }
-  cat("\nLoadings", if (d > most) paste0(" (the ", most, " strongest columns)"), ":\n", sep = "")
+  cat("\nLoadings", if (d > most) " (the largest of each component)", ":\n", sep = "")
   print(round(loadings, digits))
 }
 

@@ -24,7 +24,7 @@
 #' reconstruct(fit, c(2, 0), whiten = TRUE)
 #' @export
 reconstruct <- function(fit, scores = fit$x, whiten = FALSE) {
-  check_fit(fit)
+  fit <- open_fit(fit)
   check_flag(whiten, "whiten")
   if (missing(scores)) {
     scores <- fit_scores(fit)
@@ -74,7 +74,7 @@ fitted.princax_pca <- function(object, k = NULL, ...) {
 #' @export
 residuals.princax_pca <- function(object, data = NULL, k = NULL, ...) {
   check_no_dots(...)
-  check_fit(object)
+  object <- open_fit(object)
   k <- check_components(object, k)
   if (is.null(data)) {
     if (!holds_its_rows(object)) {
@@ -84,19 +84,8 @@ residuals.princax_pca <- function(object, data = NULL, k = NULL, ...) {
   }
   table <- newdata_table(object, data, parent.frame(), "data")
   cells <- table_matrix(table)
-  omitted <- object$omitted
-  if (length(omitted) > 0L && is_fitted_data(object, cells)) {
-    cells <- without_rows(cells, omitted, table)
-  }
+  kept <- find_fitted_rows(object, table$n)
+  # Other data of the same length have no gaps in just those rows.
+  if (length(kept) > 0L && anyNA(cells[-kept, ])) cells <- table_matrix(select_rows(table, kept))
   cells - reconstruct(object, project(object, as_table(cells), k)$x)
-}
-
-# A row of weight zero may lie outside the span of a whole fit of wide data.
-holds_its_rows <- function(fit) {
-  is_whole(fit) && !is.null(fit$x) && !any(fit$residual_norm > 0, na.rm = TRUE)
-}
-
-is_fitted_data <- function(fit, cells) {
-  kept <- if (is.null(fit$weights)) fit$n else length(fit$weights)
-  nrow(cells) == kept + length(fit$omitted) && anyNA(cells[fit$omitted, ])
 }

@@ -1,6 +1,7 @@
 # The arguments of pca(), checked as far as they can be without the data.
 new_request <- function(k = NULL, variance = NULL, center = TRUE, scale = FALSE, weights = NULL,
-                        missing = "fail", solver = "auto", scores = NULL) {
+                        missing = "fail", solver = "auto", scores = NULL, transpose = FALSE,
+                        condition = NULL, factors = "aside", robust = FALSE) {
   if (!is.null(variance)) {
     if (!is.null(k)) abort("Give `k` or `variance`, not both.")
     check_share(variance, "variance", allow_one = TRUE)
@@ -10,9 +11,19 @@ new_request <- function(k = NULL, variance = NULL, center = TRUE, scale = FALSE,
   check_choice(missing, c("fail", "omit", "impute"), "missing")
   check_choice(solver, c("auto", "covariance", "gram", "krylov", "svd"), "solver")
   if (!is.null(scores)) check_flag(scores, "scores")
+  check_flag(transpose, "transpose")
+  if (transpose || !is.null(condition)) abort("`transpose` and `condition` are not supported.")
+
+  check_choice(factors, c("aside", "include"), "factors")
+  if (factors == "include") abort("`factors = \"include\"` is not supported.")
+
+  check_flag(robust, "robust")
+  if (robust) abort("`robust = TRUE` is not supported.")
+
   list(
     k = k, variance = variance, center = center, scale = scale, weights = weights,
-    missing = missing, solver = solver, scores = scores
+    missing = missing, solver = solver, scores = scores, transpose = transpose,
+    condition = condition, factors = factors, robust = robust
   )
 }
 
@@ -34,10 +45,14 @@ check_row_count <- function(n) {
   }
 }
 
-# How many components n rows and d columns hold. Only the rows' own mean uses
-# up a dimension; a given centre does not.
+# The rows' own mean uses up a degree of freedom; a given centre does not.
+spent_rows <- function(request) {
+  as.integer(isTRUE(request$center))
+}
+
+# How many components n rows and d columns hold.
 component_limit <- function(n, d, request) {
-  limit <- min(n - isTRUE(request$center), d)
+  limit <- min(n - spent_rows(request), d)
   if (!is.null(request$k)) check_count(request$k, "k", limit)
   limit
 }

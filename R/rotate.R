@@ -12,6 +12,7 @@
 #' @param k Whole number or `NULL`: how many components to rotate. `NULL` is
 #'   all of a truncated fit's; for a whole fit it is the choice of [choose_k()],
 #'   which a message reports.
+#' @param method String: `"varimax"`.
 #' @return A fit with components `RC1`, `RC2`, ..., ordered by variance and
 #'   signed as in [pca()]. [predict()][predict.princax_pca()], [reconstruct()],
 #'   [variables()] and the plots work on it. Its scores `x` are uncorrelated and
@@ -29,49 +30,50 @@
 #' rotated
 #' predict(rotated, mtcars[1:3, ])
 #' @export
-rotate_axes <- function(fit, k = NULL) {
-  check_fit(fit)
-  fit <- unrotate(fit)
+rotate_axes <- function(fit, k = NULL, method = "varimax") {
+  fit <- principal(open_fit(fit))
   k <- leading_components(fit, k)
   check_has_variance(fit, k, "rotate")
   fit <- keep_components(fit, k)
-
-  scaled <- scale_columns(fit$rotation, fit$sdev / fit$total_sdev)
-  turn <- varimax_turn(kaiser_normalise(scaled, fit))
-  turned <- scaled %*% turn
-  size <- sqrt(colSums(turned^2))
-  ranking <- order(size, decreasing = TRUE)
-  signs <- cpp_leading_signs(turned)
-  axes <- scale_columns(turned, signs / size)[, ranking, drop = FALSE]
-  turn <- scale_columns(turn, signs)[, ranking, drop = FALSE]
-  dimnames(turn) <- list(colnames(fit$rotation), paste0("RC", seq_len(k)))
-  colnames(axes) <- colnames(turn)
-
-  fit$varimax <- list(turn = turn, rotation = fit$rotation, sdev = fit$sdev)
-  fit[c("rotation", "loadings", "sdev")] <- list(axes, axes, size[ranking] * fit$total_sdev)
-  if (!is.null(fit$x)) fit$x <- rotate_scores(fit, fit$x)
-  fit
+  loadings <- scale_columns(fit$rotation, fit$sdev / fit$total_sdev)
+  turn <- varimax_turn(kaiser_normalise(loadings, fit))
+  turned_fit(fit, ordered_turn(turn, loadings), method)
 }
 
-is_rotated <- function(fit) {
-  !is.null(.subset2(fit, "varimax"))
+# The turn whose components come largest first, with the signs of pca().
+ordered_turn <- function(turn, loadings) {
+  pattern <- loadings %*% t(solve(turn))
+  ranking <- order(colSums(pattern * (loadings %*% turn)), decreasing = TRUE)
+  turn <- scale_columns(turn, cpp_leading_signs(pattern))[, ranking, drop = FALSE]
+  dimnames(turn) <- list(colnames(loadings), paste0("RC", seq_len(ncol(turn))))
+  turn
 }
 
-# A fit of the first k components. It never passes for a prcomp, whose axes are
-# all there and orthogonal.
-keep_components <- function(fit, k) {
-  if (!is.null(fit$x)) fit[c("x", "residual_norm")] <- row_positions(fit, NULL, k)
-  axes <- first_columns(fit$rotation, k)
-  fit[c("rotation", "loadings", "sdev")] <- list(axes, axes, fit$sdev[seq_len(k)])
-  class(fit) <- setdiff(class(fit), "prcomp")
-  fit
+# `fit` holds just the principal components to turn.
+turned_fit <- function(fit, turn, method) {
+  basis <- fit_basis(fit)
+  basis$principal <- basis[c("rotation", "sdev")]
+  loadings <- scale_columns(fit$rotation, fit$sdev / fit$total_sdev)
+  pattern <- loadings %*% t(solve(turn))
+  size <- unname(sqrt(colSums(pattern * (loadings %*% turn))))
+  basis[c("turn", "phi", "sdev", "rotation", "loadings")] <- list(
+    turn, crossprod(turn), size * fit$total_sdev, scale_columns(pattern, 1 / size),
+    pattern * fit$total_sdev
+  )
+  if (method == "varimax") basis$varimax <- c(list(turn = turn), basis$principal)
+  x <- if (!is.null(fit$x)) turn_scores(fit$x, turn, fit$sdev, basis$sdev)
+  derive_fit(
+    fit, rotated_method(fit$method, method),
+    basis = basis, scores = list(x = x, residual_norm = fit$residual_norm)
+  )
 }
 
 # Rows of length 1. A variable with no part in the subspace has no direction,
 # and its rounding errors must not be blown up into one.
 kaiser_normalise <- function(scaled, fit) {
   lengths <- sqrt(rowSums(scaled^2))
-  takes_part <- is_varying(fit) & lengths > 1e-7 * standardised_sdev(fit) / fit$total_sdev
+  own_sdev <- standardised_sdev(fit_standard(fit)) / fit$total_sdev
+  takes_part <- is_varying(fit) & lengths > 1e-7 * own_sdev
   scaled[takes_part, , drop = FALSE] / lengths[takes_part]
 }
 
@@ -112,36 +114,4 @@ best_plane_turn <- function(loadings) {
   turn <- diag(ncol(loadings))
   turn[plane, plane] <- c(cos(angle), sin(angle), -sin(angle), cos(angle))
   turn
-}
-
-# Whitens principal scores, turns them and gives them their new spread.
-rotate_scores <- function(fit, scores) {
-  turn_scores(scores, fit$varimax$turn, fit$varimax$sdev, fit$sdev)
-}
-
-turn_scores <- function(scores, turn, from_sdev, to_sdev) {
-  turned <- cpp_product(scores, turn * t(outer(to_sdev, from_sdev, "/")))
-  dimnames(turned) <- list(rownames(scores), colnames(turn))
-  turned
-}
-
-# The fit on its principal axes again.
-unrotate <- function(fit, scores = TRUE) {
-  before <- fit$varimax
-  if (is.null(before)) {
-    return(fit)
-  }
-  scores <- if (scores) fit$x
-  if (!is.null(scores)) scores <- turn_scores(scores, t(before$turn), fit$sdev, before$sdev)
-  fit["x"] <- list(scores)
-  fit[c("rotation", "loadings", "sdev")] <- before[c("rotation", "rotation", "sdev")]
-  fit$varimax <- NULL
-  fit
-}
-
-# project() for a rotated fit. The residual is that of the whole subspace.
-project_rotated <- function(fit, table, k, residuals) {
-  projected <- project(unrotate(fit, scores = FALSE), table, residuals = residuals)
-  projected$x <- first_columns(rotate_scores(fit, projected$x), k)
-  projected
 }

@@ -1,15 +1,6 @@
 # Fits and summaries are plain lists that anyone can edit or load from a file, so
 # each use begins by checking that their parts still agree.
 
-check_fit <- function(fit) {
-  if (!inherits(fit, "princax_pca") || !is.list(fit)) {
-    abort("`fit` must be a result of `princax::pca()`, not ", describe(fit), ".")
-  }
-  check_format_version(.subset2(fit, "format_version"), fit_format_version, "fit")
-  unsound <- cpp_unsound_field(fit)
-  if (nzchar(unsound)) abort_edited(unsound, "fit")
-}
-
 check_moments <- function(moments) {
   moments <- if (is.list(moments)) unclass(moments)
   check_format_version(moments[["format_version"]], moments_format_version, "summary")

@@ -16,15 +16,14 @@ fit_formula <- function(formula, data, request) {
   table <- measurement_table(as_frame(columns, data))
   table["aside"] <- list(add_unused_labels(table$aside, data, table$n))
 
-  fit <- fit_table(table, request)
   measured <- vapply(columns, is_measurement_column, NA)
-  fit$recipe <- Map(function(column, expression) {
+  table$recipe <- Map(function(column, expression) {
     if (is.name(expression)) {
       return(expression)
     }
     freeze(stats::makepredictcall(column, expression), variables, table$n)
   }, columns[measured], expressions[measured])
-  fit
+  fit_table(table, request)
 }
 
 formula_data <- function(data, argument) {

@@ -29,7 +29,7 @@ fit_moments <- function(moments, request) {
   d <- length(moments$mean)
   limit <- component_limit(moments$n, d, request)
   statistics <- c(moments[c("mean", "mean_low")], list(spread = factor_spread(moments$factor)))
-  standard <- new_standard(statistics, moments, request, moments$names)
+  standard <- new_standard(statistics, moments, request, moments$names, NULL, moments$knows_mean)
 
   off_centre <- if (!isTRUE(request$center)) (moments$mean - standard$center) + moments$mean_low
   cells <- rbind(moments$factor, unname(off_centre))
@@ -42,19 +42,12 @@ fit_moments <- function(moments, request) {
   )
   # An integer where it fits, as for rows in memory.
   n <- if (moments$n <= .Machine$integer.max) as.integer(moments$n) else moments$n
-  fit <- new_fit(solved, standard, n, limit)
-  fit$summarised <- c(
+  summarised <- c(
     moments[c("weighted", "omitted", "aside", "knows_mean")],
     effective_rows = moments$weight / (moments$weight - moments$divisor)
   )
-  fit
-}
-
-check_known_mean <- function(fit) {
-  if (isFALSE(fit$summarised$knows_mean)) {
-    abort(
-      "The fit does not know its means, so it cannot centre rows. Give `center` to ",
-      "`pca_moments()`; use zeros for rows that are already centred."
-    )
-  }
+  new_fit(
+    new_method(request), standard, new_rows(n, summarised = summarised),
+    new_basis(solved, length(solved$sdev) == limit)
+  )
 }

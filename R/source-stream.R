@@ -48,16 +48,17 @@ add_scores <- function(fit, moments, stream, request) {
     }
   })
   field <- function(name) lapply(parts, `[[`, name)
-  fit$x <- do.call(rbind, field("x"))
-  if (NROW(fit$x) != moments$rows - moments$omitted) {
+  x <- do.call(rbind, field("x"))
+  if (NROW(x) != moments$rows - moments$omitted) {
     abort("The source changed between its two readings. Fit a copy that stays as it is.")
   }
-  by_row <- c("residual_norm", "weights", "omitted")
-  fit[by_row] <- lapply(by_row, function(name) unlist(field(name)))
-  if (length(fit$omitted) > 0L) rownames(fit$x) <- row_ids(fit$x, fit$omitted)
-  fit["aside"] <- list(bind_labels(field("aside")))
-  fit["summarised"] <- NULL
-  fit
+  omitted <- unlist(field("omitted"))
+  if (length(omitted) > 0L) rownames(x) <- row_ids(x, seq_len(moments$rows)[-omitted])
+  derive_fit(
+    fit,
+    rows = new_rows(fit$n, unlist(field("weights")), bind_labels(field("aside")), omitted),
+    scores = list(x = x, residual_norm = unlist(field("residual_norm")))
+  )
 }
 
 score_chunk <- function(fit, table, missing) {

@@ -3,12 +3,11 @@ predict_spark <- function(fit, table, k, whiten) {
   if (!is.null(fit$recipe)) {
     abort("Spark cannot evaluate the fit's formula. Fit columns that hold its terms instead.")
   }
-  check_known_mean(fit)
+  check_known_mean(fit$standard)
   source <- open_spark_table(table)
   positions <- spark_fit_columns(fit, source)
   others <- setdiff(seq_along(source$names), positions)
-  axes <- if (is_rotated(fit)) rotate_scores(fit, fit$varimax$rotation) else fit$rotation
-  axes <- first_columns(axes, k)
+  axes <- shown_scores(fit, principal(fit)$rotation, k)
   taken <- source$names[others][toupper(source$names[others]) %in% colnames(axes)]
   if (length(taken) > 0L) {
     abort("`newdata` already has the column ", enumerate(taken), ". Rename or remove it.")

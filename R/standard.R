@@ -1,9 +1,9 @@
-# A standard says how raw cells become the centred and scaled matrix. A fit has
-# the same fields, so it can stand in for one.
+# A standard says how raw cells become the centred and scaled matrix, through the
+# `recipe` of a formula where there is one. A published covariance may not know its means.
 #
 # `statistics` has each column's `mean`, the `mean_low` that rounding took from
 # it, and its `spread`, the root of the weighted mean squared deviation.
-new_standard <- function(statistics, totals, request, names) {
+new_standard <- function(statistics, totals, request, names, recipe = NULL, knows_mean = TRUE) {
   mean <- statistics$mean
   d <- length(mean)
   center <- request$center
@@ -42,7 +42,7 @@ new_standard <- function(statistics, totals, request, names) {
   }
   list(
     center = center, center_low = center_low, scale = scale, constant = constant,
-    column_sdev = column_sdev
+    column_sdev = column_sdev, recipe = recipe, knows_mean = knows_mean
   )
 }
 
@@ -62,6 +62,20 @@ per_column <- function(values, argument, names, d) {
 # Each column's standard deviation as the solver sees it.
 standardised_sdev <- function(standard) {
   if (is.numeric(standard$scale)) standard$column_sdev / standard$scale else standard$column_sdev
+}
+
+# Columns that vary by more than the rounding of their centre.
+is_varying <- function(standard) {
+  unname(standard$column_sdev > 2 * .Machine$double.eps * abs(standard$center))
+}
+
+check_known_mean <- function(standard) {
+  if (!standard$knows_mean) {
+    abort(
+      "The fit does not know its means, so it cannot centre rows. Give `center` to ",
+      "`pca_moments()`; use zeros for rows that are already centred."
+    )
+  }
 }
 
 total_sdev <- function(standard) {

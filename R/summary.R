@@ -11,7 +11,7 @@
 #' explained_variance(pca(USArrests, k = 2, scale = TRUE))
 #' @export
 explained_variance <- function(fit) {
-  check_fit(fit)
+  fit <- open_fit(fit)
   ratio <- variance_ratio(fit)
   list2DF(list(
     component = seq_along(ratio), variance = fit$sdev^2, ratio = ratio,
@@ -46,7 +46,7 @@ cumulative_ratio <- function(ratio) {
 #' summary(fit)$importance
 #' @export
 summary.princax_pca <- function(object, ...) {
-  check_fit(object)
+  object <- open_fit(object)
   summary <- c(unclass(object), list(importance = importance(object)))
   class(summary) <- "princax_summary"
   summary

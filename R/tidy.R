@@ -40,10 +40,10 @@ tidy_matrices <- c(
 #' @exportS3Method generics::tidy
 tidy.princax_pca <- function(x, matrix = "u", ...) { # nolint: object_name_linter.
   check_no_dots(...)
-  check_fit(x)
+  x <- open_fit(x)
   check_choice(matrix, names(tidy_matrices), "matrix")
   switch(tidy_matrices[[matrix]],
-    scores = long_tibble(fit_scores(x), "row", x$omitted),
+    scores = long_tibble(fit_scores(x), "row", row_numbers(x)),
     loadings = long_tibble(x$rotation, "column"),
     eigenvalues = {
       explained <- explained_variance(x)
@@ -59,7 +59,7 @@ tidy.princax_pca <- function(x, matrix = "u", ...) { # nolint: object_name_linte
 #' @exportS3Method generics::augment
 augment.princax_pca <- function(x, data = NULL, newdata = NULL, ...) { # nolint: object_name_linter.
   check_no_dots(...)
-  check_fit(x)
+  x <- open_fit(x)
   if (is.null(newdata) && is.null(x$x)) newdata <- data
   if (!is.null(newdata)) {
     scores <- project(x, newdata_table(x, newdata, parent.frame()))$x
@@ -67,19 +67,16 @@ augment.princax_pca <- function(x, data = NULL, newdata = NULL, ...) { # nolint:
   }
   scores <- fit_scores(x)
   if (is.null(data)) {
-    return(with_scores(x$aside, scores, row_ids(scores, x$omitted)))
+    return(with_scores(x$aside, scores, row_ids(scores, row_numbers(x))))
   }
-  given <- nrow(scores) + length(x$omitted)
-  if (length(dim(data)) != 2L || !nrow(data) %in% c(nrow(scores), given)) {
+  if (length(dim(data)) != 2L || is.null(find_fitted_rows(x, nrow(data)))) {
     abort(
-      "`data` must be the table of ", count_of(given, "row"), " that was fitted. ",
-      "Give other rows as `newdata`."
+      "`data` must be the table of ", count_of(nrow(scores) + length(x$omitted), "row"),
+      " that was fitted. Give other rows as `newdata`."
     )
   }
-  check_row_order(x, data, "data")
-  if (nrow(data) > nrow(scores)) {
-    scores <- scores[match(seq_len(given), kept_rows(x)), , drop = FALSE]
-  }
+  rows <- align_rows(x, data, "data")
+  if (nrow(data) > nrow(scores)) scores <- scores[match(seq_len(nrow(data)), rows), , drop = FALSE]
   with_scores(data, scores)
 }
 
@@ -87,7 +84,7 @@ augment.princax_pca <- function(x, data = NULL, newdata = NULL, ...) { # nolint:
 #' @exportS3Method generics::glance
 glance.princax_pca <- function(x, ...) { # nolint: object_name_linter.
   check_no_dots(...)
-  check_fit(x)
+  x <- open_fit(x)
   as_tibble_columns(list(
     nobs = x$n, n.columns = nrow(x$rotation), n.components = length(x$sdev),
     total.variance = x$total_sdev^2, cumulative = min(sum(variance_ratio(x)), 1), solver = x$solver
@@ -102,8 +99,8 @@ as_tibble_columns <- function(columns) {
   )
 }
 
-long_tibble <- function(values, id_name, omitted = NULL) {
-  ids <- row_ids(values, omitted)
+long_tibble <- function(values, id_name, numbers = seq_len(nrow(values))) {
+  ids <- row_ids(values, numbers)
   k <- ncol(values)
   cells <- t(values)
   attributes(cells) <- NULL

@@ -27,8 +27,37 @@ attach_weights <- function(table, weights) {
     weights <- table_column(table, position)
     table <- select_columns(table, seq_len(table$d)[-position])
   }
-  table$weights <- check_weights(as_plain_numbers(weights), table$n)
+  positions <- match_weights(names(weights), table)
+  weights <- check_weights(as_plain_numbers(weights), table$n)
+  table$weights <- if (is.null(positions)) weights else weights[positions]
   table
+}
+
+# Where each row's weight stands if the weights are named after the rows; otherwise NULL. Names
+# such as the groups in 1 / table(g)[g] repeat or name no row, and say nothing of the order.
+match_weights <- function(names, table) {
+  if (length(names) != table$n || anyDuplicated(names) > 0L) {
+    return(NULL)
+  }
+  rows <- if (is.null(table$row_names)) as.character(seq_len(table$n)) else table$row_names
+  positions <- match(rows, names)
+  if (is.null(table$row_names)) {
+    if (!isTRUE(is.unsorted(positions))) {
+      return(NULL)
+    }
+    abort(
+      "`weights` is named by row numbers in another order, and the rows have no names. ",
+      "Put the weights in the order of the rows, and `unname()` them."
+    )
+  }
+  lacking <- is.na(positions) | duplicated(positions)
+  if (!all(is.na(positions)) && !identical(make.unique(rows), names) && any(lacking)) {
+    abort(
+      "`weights` is named after the rows, but has no weight of its own for ",
+      enumerate(rows[lacking]), ". Correct the names, or `unname()` it to match by position."
+    )
+  }
+  if (!any(lacking)) positions
 }
 
 # NA passes here: `missing` decides what becomes of such a row.
@@ -48,6 +77,16 @@ check_weights <- function(weights, n) {
     )
   }
   weights
+}
+
+# Weights of at most 1 cannot overflow a sum. A missing weight counts as zero.
+relative_weights <- function(weights) {
+  if (is.null(weights)) {
+    return(NULL)
+  }
+  weights[is.na(weights)] <- 0
+  largest <- max(weights, 0)
+  if (largest > 0) weights / largest else weights
 }
 
 # The rows that count, their total weight and the divisor of cov.wt(), which is

@@ -15,7 +15,11 @@ pca(
   solver = "auto",
   scores = NULL,
   data = NULL,
-  ...
+  ...,
+  transpose = FALSE,
+  condition = NULL,
+  factors = "aside",
+  robust = FALSE
 )
 }
 \arguments{
@@ -55,6 +59,16 @@ error where it cannot.}
 \item{data}{Data frame or matrix with the variables of a formula, or \code{NULL}.}
 
 \item{...}{Must be empty.}
+
+\item{transpose}{Logical: whether the variables are in rows, as in gene tables.}
+
+\item{condition}{A factor, a numeric vector, matrix or data frame, names of
+columns of \code{x}, or \code{NULL}: what to remove by least squares first.}
+
+\item{factors}{String: \code{"aside"} sets factors and text aside, and \code{"include"}
+fits them beside the numbers.}
+
+\item{robust}{Logical: whether to keep outliers from steering the fit.}
 }
 \value{
 A list of class \code{princax_pca} and \code{pca}. A fit that holds every

@@ -4,7 +4,7 @@
 \alias{rotate_axes}
 \title{Varimax rotation}
 \usage{
-rotate_axes(fit, k = NULL)
+rotate_axes(fit, k = NULL, method = "varimax")
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=pca]{pca()}}.}
@@ -12,6 +12,8 @@ rotate_axes(fit, k = NULL)
 \item{k}{Whole number or \code{NULL}: how many components to rotate. \code{NULL} is
 all of a truncated fit's; for a whole fit it is the choice of \code{\link[=choose_k]{choose_k()}},
 which a message reports.}
+
+\item{method}{String: \code{"varimax"}.}
 }
 \value{
 A fit with components \code{RC1}, \code{RC2}, ..., ordered by variance and

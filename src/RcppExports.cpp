@@ -63,12 +63,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_unsound_field
-std::string cpp_unsound_field(SEXP fit);
-RcppExport SEXP _princax_cpp_unsound_field(SEXP fitSEXP) {
+std::string cpp_unsound_field(SEXP fit, bool has_parts);
+RcppExport SEXP _princax_cpp_unsound_field(SEXP fitSEXP, SEXP has_partsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_unsound_field(fit));
+    Rcpp::traits::input_parameter< bool >::type has_parts(has_partsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unsound_field(fit, has_parts));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -274,7 +275,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_project", (DL_FUNC) &_princax_cpp_project, 4},
     {"_princax_cpp_reconstruct", (DL_FUNC) &_princax_cpp_reconstruct, 3},
     {"_princax_cpp_choose_solver", (DL_FUNC) &_princax_cpp_choose_solver, 3},
-    {"_princax_cpp_unsound_field", (DL_FUNC) &_princax_cpp_unsound_field, 1},
+    {"_princax_cpp_unsound_field", (DL_FUNC) &_princax_cpp_unsound_field, 2},
     {"_princax_cpp_observed_means", (DL_FUNC) &_princax_cpp_observed_means, 2},
     {"_princax_cpp_fit_observed_cells", (DL_FUNC) &_princax_cpp_fit_observed_cells, 4},
     {"_princax_cpp_project_partial_rows", (DL_FUNC) &_princax_cpp_project_partial_rows, 5},

@@ -1,0 +1,75 @@
+# A fit keeps no data. These functions find its rows again, for the analyses that need them.
+
+# A row of weight zero may lie outside the span of a whole fit of wide data.
+holds_its_rows <- function(fit) {
+  is_whole(fit) && !is.null(fit$x) && !any(fit$residual_norm > 0, na.rm = TRUE)
+}
+
+# The fitted rows in their own units: from `data`, or else rebuilt from a fit
+# that holds them all. `purpose` starts the error where neither will do.
+fitted_table <- function(fit, data, env, purpose) {
+  if (is.null(data)) {
+    if (!holds_its_rows(fit)) {
+      abort(purpose, " needs the cells, which this fit cannot rebuild. Give them as `data`.")
+    }
+    cells <- reconstruct(fit)
+    # Scaling would blow up the rounding errors of a constant column.
+    constant <- !is_varying(fit)
+    cells[, constant] <- rep(rep_len(fit$center, ncol(cells))[constant], each = nrow(cells))
+    return(as_table(cells))
+  }
+  if (fit$rows$weighted && is.null(fit$weights)) {
+    abort("A fit from a summary does not keep its rows' weights. Fit `data` itself instead.")
+  }
+  table <- newdata_table(fit, data, env, "data")
+  table <- select_rows(table, align_rows(fit, NULL, "data", table$n))
+  if (!is.null(fit$imputed)) {
+    table$cells <- replace(table_matrix(table), imputed_positions(fit), fit$imputed$value)
+  }
+  check_same_columns(fit, table)
+  table
+}
+
+imputed_positions <- function(fit) {
+  cbind(fit$imputed$row, fit$imputed$column)
+}
+
+# A fitted_table() as it was given, with the gaps that imputation filled.
+observed_table <- function(fit, table) {
+  if (!is.null(fit$imputed)) table$cells <- replace(table$cells, imputed_positions(fit), NA)
+  table
+}
+
+# Other data would give an answer that looks right, so compare what the fit
+# remembers of each column.
+check_same_columns <- function(fit, table) {
+  weights <- row_weights(fit)
+  statistics <- cpp_column_statistics(table$cells, weights)
+  totals <- weight_totals(weights, table$n)
+  request <- list(center = unname(fit$center), scale = FALSE)
+  sdev <- new_standard(statistics, totals, request, NULL)$column_sdev
+  allowed <- 1e-6 * fit$column_sdev + 8 * .Machine$double.eps * abs(statistics$mean)
+  differing <- which(is.na(sdev) | abs(sdev - fit$column_sdev) > allowed)
+  if (length(differing) > 0L) {
+    abort(
+      "`data` differs from the data of the fit in ", name_columns(table$names, differing),
+      ". Give the data that were fitted."
+    )
+  }
+}
+
+# The scores `x` on the first k principal axes and the `residual_norm` that they
+# leave, for a table of rows or, without one, for the fitted rows.
+row_positions <- function(fit, table, k) {
+  if (!is.null(table)) {
+    return(project(fit, table, k, residuals = TRUE))
+  }
+  scores <- fit_scores(fit)
+  residual_norm <- fit$residual_norm
+  if (k < ncol(scores)) {
+    unit <- fit$total_sdev
+    trailing <- rowSums((scores[, -seq_len(k), drop = FALSE] / unit)^2)
+    residual_norm <- unit * sqrt((residual_norm / unit)^2 + trailing)
+  }
+  list(x = first_columns(scores, k), residual_norm = unname(residual_norm))
+}

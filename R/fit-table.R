@@ -1,0 +1,113 @@
+fit_in_memory <- function(x, request) {
+  fit_table(measurement_table(x), request)
+}
+
+fit_table <- function(table, request) {
+  if (!is.null(request$weights)) {
+    table <- attach_weights(table, request$weights)
+    check_fit_columns(table)
+  }
+  check_row_count(table$n)
+  if (table$n == table$d) hint_at_covariance(table)
+  if (request$missing == "impute") fit_imputed(table, request) else fit_cells(table, request)
+}
+
+# `table` has its weights attached, and may bring a formula's `recipe` and `imputed` cells.
+fit_cells <- function(table, request) {
+  used <- usable_rows(table, request$missing)
+  omitted <- used$omitted
+  if (length(omitted) > 0L) {
+    check_rows_left(table, omitted)
+    announce_omitted(length(omitted), table$n)
+  }
+  totals <- weight_totals(used$weights, table$n)
+  check_row_count(totals$n)
+  limit <- component_limit(totals$n, table$d, request)
+  standard <- new_standard(used$statistics, totals, request, table$names, table$recipe)
+  solved <- solve_components(
+    table, standard, used$weights, totals$divisor, limit, request,
+    scores = !isFALSE(request$scores)
+  )
+  weights <- table$weights
+  aside <- table$aside
+  if (length(omitted) > 0L) {
+    weights <- weights[-omitted]
+    aside <- aside[-omitted, , drop = FALSE]
+    solved <- omit_scores(solved, omitted, table)
+  }
+  new_fit(
+    new_method(request), standard, new_rows(totals$n, weights, aside, omitted, table$imputed),
+    new_basis(solved, length(solved$sdev) == limit), solved
+  )
+}
+
+# The principal components of a table under a standard: a list of `sdev`,
+# `total_sdev`, `rotation` (signed and named), `solver` and, with scores, `x` and
+# `residual_norm`. Sums of squares are divided by `divisor`, and `limit` is the
+# most components that the data hold.
+solve_components <- function(table, standard, weights, divisor, limit, request, scores) {
+  total <- total_sdev(standard)
+  progress <- NULL
+  if (shows_progress()) {
+    progress <- new_progress("pca")
+    on.exit(progress())
+  }
+  plan <- list(
+    k = if (is.null(request$k)) limit else request$k, limit = limit,
+    share = if (is.null(request$variance)) 0 else request$variance,
+    solver = request$solver, divisor = divisor, total_sdev = total, scores = scores
+  )
+  c(cpp_fit(table, standard, weights, plan, progress), total_sdev = total)
+}
+
+# Applies `missing` to a table. Gives the rows' relative `weights`, the column
+# `statistics`, the `omitted` rows and, where they are to be imputed, the `gaps`.
+usable_rows <- function(table, missing) {
+  weights <- relative_weights(table$weights)
+  statistics <- cpp_column_statistics(table$cells, weights)
+  omitted <- integer()
+  # The means do not show gaps in rows of weight zero.
+  if (missing == "omit" && any(weights == 0)) omitted <- cpp_find_gaps(table$cells, NULL)$rows
+  # A chunk whose weights are all zero has no mean, and yet no gap.
+  if (anyNA(table$weights) || (anyNA(statistics$mean) && (is.null(weights) || any(weights > 0)))) {
+    gaps <- find_gaps(table, weights)
+    if (missing != "omit" && anyNA(table$weights)) abort_missing(NULL, NULL)
+    if (missing == "fail") abort_missing(table$names, gaps$columns)
+    if (missing == "impute") {
+      return(list(weights = weights, gaps = gaps))
+    }
+    # A zero weight takes a row out of the fit without a copy of the others.
+    omitted <- sort(unique(c(omitted, gaps$rows, which(is.na(table$weights)))))
+    weights <- if (is.null(weights)) rep(1, table$n) else table$weights
+    weights <- relative_weights(replace(weights, omitted, 0))
+    statistics <- cpp_column_statistics(table$cells, weights)
+  }
+  list(weights = weights, statistics = statistics, omitted = omitted)
+}
+
+omit_scores <- function(scores, omitted, table) {
+  if (!is.null(scores$x)) {
+    scores$x <- scores$x[-omitted, , drop = FALSE]
+    rownames(scores$x) <- kept_row_names(table, seq_len(table$n)[-omitted])
+    scores$residual_norm <- scores$residual_norm[-omitted]
+  }
+  scores
+}
+
+# The rows of a covariance matrix can be fitted, and some fields do that, but it is seldom meant.
+# A few rows and columns tell: they are symmetric, and obey the Cauchy-Schwarz inequality.
+hint_at_covariance <- function(table) {
+  at <- unique(round(seq(1, table$d, length.out = 8L)))
+  if (!is.list(table$cells) && !is.matrix(table$cells)) {
+    return(invisible())
+  }
+  block <- vapply(at, function(j) as.double(table_column(table, j)[at]), at)
+  implied <- block / tcrossprod(sqrt(pmax(diag(block), 0)))
+  pairs <- abs(implied[upper.tri(implied)])
+  if (isTRUE(all(abs(implied - t(implied)) < 1e-8, pairs < 1 + 1e-8, any(pairs > 0 & pairs < 1)))) {
+    inform(
+      "`x` looks like a covariance or correlation matrix, and its rows are fitted as data. ",
+      "For the components that it describes, use `pca(pca_moments(covariance = x, n = ))`."
+    )
+  }
+}
