@@ -32,7 +32,17 @@ match_columns <- function(wanted, d, offered, offered_count, argument) {
     }
     return(NULL)
   }
-  check_unique_names(offered, argument)
+  is_wanted <- offered %in% wanted
+  if (identical(offered[is_wanted], wanted)) {
+    return(which(is_wanted))
+  }
+  if (anyDuplicated(wanted[!is_blank(wanted)]) > 0L && all(wanted %in% offered)) {
+    abort(
+      "The column name ", enumerate(unique(wanted[duplicated(wanted)])), " repeats, so `", argument,
+      "` must have the same names in the same order."
+    )
+  }
+  check_unique_names(offered[is_wanted], argument)
   positions <- match(wanted, offered)
   blanks <- is_blank(wanted)
   if (any(blanks)) {

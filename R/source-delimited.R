@@ -16,9 +16,11 @@ read_delimited <- function(path) {
   )
   if (ncol(frame) != length(layout$names)) abort_shape(path, layout$skip + 1L)
   frame <- name_fields(drop_blank_rows(frame), layout$names)
-  frame[] <- Map(as_file_column, frame, names(frame), list(path), layout$dec)
+  for (j in which(vapply(frame, is.character, NA))) {
+    numbers <- numbers_in_text(frame[[j]], names(frame)[j], if (layout$dec == ",") "," else ".")
+    if (!is.null(numbers)) frame[[j]] <- numbers
+  }
   check_first_line(frame, layout, path)
-  check_last_row(frame, path)
   frame
 }
 
@@ -103,7 +105,6 @@ drop_blank_rows <- function(frame) {
 # a header, or come from separators at the ends of lines.
 name_fields <- function(frame, names) {
   unnamed <- is_blank(names)
-  check_unique_names(names)
   made_up <- make.unique(c(names[!unnamed], paste0("V", which(unnamed))))
   names(frame) <- replace(names, unnamed, utils::tail(made_up, sum(unnamed)))
   is_empty <- vapply(frame, function(column) is.logical(column) && all(is.na(column)), NA)
@@ -120,52 +121,4 @@ name_fields <- function(frame, names) {
     }
   }
   frame[!dropped]
-}
-
-# Numbers as people write them: 1,234.5  1 234,5  $12  (3.1)  5%  4.2-
-written_number <- paste0(
-  "^[-+(' ]*(\\$|\\xe2\\x82\\xac|\\xc2\\xa3|\\xc2\\xa5|\\xe2\\x88\\x92|\\xe2\\x80\\x93)*[- ]*",
-  "(\\d{1,3}(([,.' ]|\\xc2?\\xa0|\\xe2\\x80[\\xaf\\x99\\x89])\\d{2,3})*",
-  "([,.' ]|\\xc2?\\xa0|\\xe2\\x80[\\xaf\\x99\\x89])\\d{3}|\\d+|(?=[.,]\\d))([.,]\\d*)?",
-  "([eE][-+]?\\d+)?([-%)$ ]|\\xe2\\x82\\xac|\\xc2?\\xa0)*$"
-)
-
-looks_like_number <- function(text) {
-  grepl(written_number, text, perl = TRUE, useBytes = TRUE)
-}
-
-# A column that fread() left as text is labels, or numbers with a cell to correct.
-as_file_column <- function(column, name, path, dec) {
-  if (!is.character(column)) {
-    return(column)
-  }
-  sampled <- column[unique(round(seq(1, length(column), length.out = 2000L)))]
-  sampled <- sampled[!sampled %in% c(NA, "", "NA", "N/A", "n/a", "NULL", "null", "-", ".", "?")]
-  if (length(sampled) == 0L || mean(looks_like_number(sampled)) < 2 / 3) {
-    return(column)
-  }
-  text <- iconv(column, to = "ASCII", sub = "?")
-  if (dec == ",") text <- chartr(",.", ".,", text)
-  numbers <- suppressWarnings(as.numeric(text))
-  row <- match(TRUE, is.na(numbers) & !column %in% c(NA, "", "NA", "NaN"))
-  if (!is.na(row)) {
-    abort_file(
-      path, "column ", enumerate(name), " is mostly numbers, but its row ", format_count(row),
-      " holds ", describe(column[row]), ". Make that cell empty or a plain number such as ",
-      "1234", if (dec == ",") "," else ".", "5, or read the file yourself."
-    )
-  }
-  numbers
-}
-
-# A spreadsheet's totals would pass for one huge observation.
-check_last_row <- function(frame, path) {
-  n <- nrow(frame)
-  numeric <- Filter(is.numeric, frame)
-  is_total <- function(column) {
-    isTRUE(abs(sum(as.double(column)) - 2 * column[n]) < 1e-6 * abs(column[n]))
-  }
-  if (n > 3L && length(numeric) > 1L && is.na(Position(Negate(is_total), numeric))) {
-    abort_file(path, "its last row is the total of the rows above. Remove that row.")
-  }
 }

@@ -73,50 +73,6 @@
 #' @name pca_sources
 NULL
 
-is_paths <- function(x) {
-  is.character(x) && is.null(dim(x))
-}
-
-fit_files <- function(paths, request) {
-  files <- list_data_files(paths)
-  if (length(files) == 1L && !is_parquet(files)) {
-    fit_in_memory(read_delimited(files), request)
-  } else {
-    fit_stream(files, request)
-  }
-}
-
-file_stream <- function(paths) {
-  files <- list_data_files(paths)
-  each_chunk <- function(visit) {
-    for (i in seq_along(files)) {
-      visit_file <- function(chunk, fraction) {
-        visit(chunk, (i - 1 + fraction) / length(files), files[i])
-      }
-      if (is_parquet(files[i])) {
-        each_parquet_chunk(files[i], visit_file)
-      } else {
-        frame <- read_delimited(files[i])
-        visit_file(frame, 1)
-      }
-    }
-  }
-  new_stream(each_chunk, repeatable = TRUE)
-}
-
-# Only what exists on disk goes on to a reader, which would also fetch a URL.
-list_data_files <- function(paths) {
-  if (length(paths) == 0L) abort("`x` names no file. Check the folder or pattern that gave it.")
-  absent <- match(FALSE, file.exists(paths) & file.access(paths, 4L) == 0L)
-  if (!is.na(absent)) {
-    abort(
-      "There is no readable file ", describe(paths[[absent]]), ". Text given as data is a path, ",
-      "which starts from ", describe(getwd()), "."
-    )
-  }
-  unlist(lapply(unname(paths), function(path) if (dir.exists(path)) parquet_files(path) else path))
-}
-
 read_bytes <- function(path, count, from = 0) {
   connection <- file(normalizePath(path), "rb")
   on.exit(close(connection))

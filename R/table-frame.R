@@ -22,10 +22,6 @@ new_frame <- function(columns, row_names) {
   columns
 }
 
-is_measurement_column <- function(column) {
-  is.numeric(column) || is.logical(column)
-}
-
 # A matrix column, such as a spectrum, counts as its columns.
 flatten_columns <- function(columns, n) {
   split_column <- function(column, name) {
@@ -43,63 +39,12 @@ flatten_columns <- function(columns, n) {
   do.call(c, unname(Map(split_column, columns, names(columns))))
 }
 
-# Setting a column aside must never hide a measurement.
-check_aside <- function(aside) {
-  for (j in seq_along(aside)) {
-    column <- .subset2(aside, j)
-    if (is.character(column)) {
-      check_not_numbers(column, names(aside)[j])
-    } else if (is.complex(column) || is.data.frame(column)) {
-      abort(
-        "Column ", enumerate(names(aside)[j]), " holds ",
-        if (is.complex(column)) "complex numbers" else "a data frame",
-        ". Split it into plain columns or remove it."
-      )
-    }
+# Moves the measurements with these names to the set-aside columns.
+set_aside <- function(table, names) {
+  moved <- table$names %in% names
+  if (any(moved)) {
+    table$aside <- new_frame(c(table$cells[moved], table$aside), .set_row_names(table$n))
+    table <- select_columns(table, which(!moved))
   }
-}
-
-reads_as_number <- function(text) {
-  !is.na(suppressWarnings(as.numeric(iconv(text, to = "ASCII"))))
-}
-
-# The share of a column's filled cells that read as numbers. A long column is
-# sampled, since parsing all of it would cost more than the fit.
-number_share <- function(text) {
-  if (length(text) > 2000L) text <- text[seq.int(1L, length(text), length.out = 2000L)]
-  text <- text[!is.na(text) & text != ""]
-  if (length(text) == 0L) 0 else mean(reads_as_number(text))
-}
-
-check_not_numbers <- function(text, name) {
-  if (number_share(text) < 2 / 3) {
-    return(invisible())
-  }
-  row <- match(FALSE, is.na(text) | reads_as_number(text))
-  if (!is.na(row)) {
-    abort(
-      "Column ", enumerate(name), " is mostly numbers, but row ", format_count(row), " holds ",
-      describe(text[[row]]), ". Correct that cell or make it NA; if the column is a label, ",
-      "make it a factor."
-    )
-  }
-}
-
-announce_aside <- function(aside) {
-  if (length(aside) == 0L) {
-    return(invisible())
-  }
-  is_digits <- logical(length(aside))
-  for (j in seq_along(aside)) {
-    is_digits[j] <- is.character(.subset2(aside, j)) && number_share(.subset2(aside, j)) == 1
-  }
-  inform(
-    "Set aside as not numeric: ", enumerate(names(aside), most = 10L), ".",
-    if (any(is_digits)) {
-      paste0(
-        " To include ", enumerate(names(aside)[is_digits]),
-        ", convert the text with `as.numeric()`."
-      )
-    }
-  )
+  table
 }

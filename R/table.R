@@ -34,12 +34,20 @@ conversion_hint <- function(x) {
   }
 }
 
-# The table of data to fit, which tells the user what it leaves out.
-measurement_table <- function(x, argument = "x") {
+# The table of data to fit, which tells the user what it leaves out. Columns
+# named in `keep` are not taken for row counters.
+measurement_table <- function(x, argument = "x", keep = NULL) {
   table <- as_table(x, argument)
-  if (!is.null(table$aside)) check_aside(table$aside)
+  if (!is.data.frame(x)) {
+    check_fit_columns(table)
+    return(table)
+  }
+  labels <- table$aside
+  digits <- check_aside(labels)
+  counters <- judge_table(table, if (is.character(keep)) keep)
+  if (length(counters) > 0L) table <- set_aside(table, counters)
   check_fit_columns(table)
-  if (!is.null(table$aside)) announce_aside(table$aside)
+  announce_aside(labels, counters, digits)
   table
 }
 
@@ -50,9 +58,23 @@ new_table <- function(cells, size, labels, aside = NULL) {
   )
 }
 
-# integer64 keeps its bits in doubles, which must not be read as doubles.
+# A class can give numbers their meaning, as with SPSS's codes for missing values.
 as_plain_numbers <- function(values) {
-  if (inherits(values, "integer64")) integer64_to_double(values) else values
+  if (!is.object(values) || !is_measurement_column(values)) {
+    return(values)
+  }
+  # A saved column can arrive before the package that has its methods.
+  if (inherits(values, "integer64")) {
+    return(integer64_to_double(values))
+  }
+  if (inherits(values, "haven_labelled")) requireNamespace("haven", quietly = TRUE)
+  explain_reader_errors(
+    numbers <- replace(as.double(values), is.na(values), NA),
+    paste("Cannot take numbers from", describe(values))
+  )
+  shape <- attributes(values)
+  attributes(numbers) <- shape[names(shape) %in% c("dim", "dimnames", "names")]
+  numbers
 }
 
 select_columns <- function(table, positions) {
@@ -90,5 +112,4 @@ check_fit_columns <- function(table) {
       ". Convert the measurements to numbers."
     )
   }
-  check_unique_names(table$names)
 }

@@ -62,7 +62,7 @@ test_that("names that are numbers are never taken for a row", {
   x <- as.matrix(iris[1:20, 1:4]) + 0.01
   years <- c("2019,2020,2021,2022", as_lines(x)[-1])
   expect_equal(fit_lines(paste0(c("", 0:19), ",", years))$sdev, pca(x)$sdev)
-  expect_equal(fit_lines(paste0(c("id", 1:20), ",", years))$sdev, pca(cbind(1:20, x))$sdev)
+  expect_equal(fit_lines(paste0(c("id", 1:20), ",", years))$sdev, pca(x)$sdev)
   expect_refusal(fit_lines(years), "line 1 could be column names or data")
   expect_refusal(fit_lines(paste0(c("country", letters[1:20]), ",", years)), "names or data")
   expect_refusal(fit_lines(c("0,1,2,3", years[-1])), "names or data")
@@ -81,7 +81,7 @@ test_that("a bad cell or line gives its place, however early or late", {
   expect_refusal(fit_lines(replace(long, 2, "1,2")), "line 2 does not have")
   expect_refusal(fit_lines(c("1,2", rows)), "line 1 does not have")
   expect_refusal(fit_lines(c("a,b", rows)), "line 1 does not have")
-  expect_refusal(fit_lines(c(with_labels, "Total,25.5,200.25,13.5")), "total of the rows above")
+  expect_refusal(fit_lines(c(with_labels, "Total,25.5,200.25,13.5")), "Row 6 ..Total")
 })
 
 test_that("decorated numbers are not set aside as text", {
@@ -111,7 +111,6 @@ test_that("what is no table is refused", {
   expect_refusal(pca(withr::local_tempdir()), "no Parquet file")
   expect_refusal(fit_lines(character()), "empty")
   expect_refusal(fit_lines("a,b,c"), "no rows")
-  expect_refusal(fit_lines(c("a,a,c", rows)), "repeats the column name `a`")
   path <- withr::local_tempfile()
   writeBin(iconv("a,b\n1,2\n", to = "UTF-16", toRaw = TRUE)[[1]], path)
   expect_refusal(pca(path), "UTF-16")

@@ -1,0 +1,87 @@
+# A tally is what the rule in table-roles.R needs to know of a data frame's rows.
+# The tallies of chunks merge, and Spark can fill one from aggregates.
+#   n             rows
+#   ranges        by name, the least and greatest value of each column that has
+#                 one of the `counter_names` and different whole numbers
+#   rows          positions of the first and last few rows, where summaries stand
+#   edges         a matrix of those rows, in the first few measurements
+#   labels        a text matrix of those rows' names and labels
+#   sums, counts  of the filled cells of those measurements, over all rows
+
+# Columns named in `keep` are no counters. NULL where the rule does not apply.
+tally_rows <- function(table, keep = NULL, sums = TRUE) {
+  if (!is.list(table$cells) || table$n == 0L || table$d == 0L) {
+    return(NULL)
+  }
+  rows <- edge_rows(table$n)
+  columns <- probed_columns(table)
+  labels <- c(character(), table$row_names[rows])
+  for (column in table$aside) {
+    if (is.character(column) || inherits(column, "factor")) {
+      cells <- .subset(column, rows)
+      labels <- c(labels, if (is.character(cells)) cells else attr(column, "levels")[cells])
+    }
+  }
+  edges <- as.double(unlist(lapply(columns, `[`, rows), use.names = FALSE))
+  dim(edges) <- c(length(rows), length(columns))
+  dim(labels) <- c(length(rows), length(labels) / length(rows))
+  tally <- list(
+    n = as.double(table$n), ranges = counter_ranges(table, keep), rows = rows, edges = edges,
+    labels = labels
+  )
+  if (sums) c(tally, filled_sums(columns)) else tally
+}
+
+edge_rows <- function(n) {
+  if (n > 10L) c(1:5, n - 4:0) else seq_len(n)
+}
+
+probed_columns <- function(table) {
+  first <- seq_len(min(table$d, 12L))
+  table$cells[first[!table$names[first] %in% counter_names]]
+}
+
+filled_sums <- function(columns) {
+  list(
+    sums = vapply(columns, sum, 0, 0, na.rm = TRUE),
+    counts = vapply(columns, function(column) length(column) - sum(is.na(column)), 0)
+  )
+}
+
+# The tally of the rows of `a` and then those of `b`.
+merge_tallies <- function(a, b) {
+  if (is.null(a) || is.null(b)) {
+    return(if (is.null(a)) b else a)
+  }
+  shared <- intersect(names(a$ranges), names(b$ranges))
+  kept <- edge_rows(length(a$rows) + length(b$rows))
+  # Chunks may order their columns differently, and some may lack a label.
+  order <- match(names(a$sums), names(b$sums))
+  width <- max(ncol(a$labels), ncol(b$labels))
+  widen <- function(labels) cbind(labels, matrix("", nrow(labels), width - ncol(labels)))
+  list(
+    n = a$n + b$n, ranges = Map(range, a$ranges[shared], b$ranges[shared]),
+    rows = c(a$rows, a$n + b$rows)[kept],
+    edges = rbind(a$edges, b$edges[, order, drop = FALSE])[kept, , drop = FALSE],
+    labels = rbind(widen(a$labels), widen(b$labels))[kept, , drop = FALSE],
+    sums = a$sums + b$sums[order], counts = a$counts + b$counts[order]
+  )
+}
+
+# Refuses a summary row among all the rows, and gives the names of the counters.
+judge_tally <- function(tally) {
+  if (!is.null(tally)) {
+    check_summary_rows(tally)
+    row_counters(tally)
+  }
+}
+
+# The same for a table that holds all the rows. Its sums would take a pass over
+# the data, so they wait for a suspect.
+judge_table <- function(table, keep = NULL) {
+  tally <- tally_rows(table, keep, sums = FALSE)
+  if (!is.null(tally) && length(summary_suspects(tally)$rows) > 0L) {
+    check_summary_rows(c(tally, filled_sums(probed_columns(table))))
+  }
+  row_counters(tally)
+}
