@@ -64,12 +64,21 @@ score_covariances <- function(fit, slopes, k) {
   first_columns(if (is.null(fit$phi)) pattern else pattern %*% fit$phi, k)
 }
 
+# All the principal components that were computed: their `sdev`, the `total_sdev` and, if there is
+# one for each column, their `rotation`.
+unrotated_spectrum <- function(fit) {
+  axes <- fit$basis$uncut
+  if (is.null(axes)) axes <- principal(fit, scores = FALSE)
+  is_square <- length(axes$sdev) == nrow(fit$rotation)
+  list(sdev = axes$sdev, rotation = if (is_square) axes$rotation, total_sdev = fit$total_sdev)
+}
+
 # The fit of the first k principal components.
 keep_components <- function(fit, k) {
-  axes <- fit$rotation
-  uncut <- fit$basis$uncut
-  if (is.null(uncut)) uncut <- list(sdev = fit$sdev, rotation = if (ncol(axes) == nrow(axes)) axes)
-  cut <- list(sdev = fit$sdev[seq_len(k)], rotation = first_columns(axes, k), uncut = uncut)
+  cut <- list(
+    sdev = fit$sdev[seq_len(k)], rotation = first_columns(fit$rotation, k),
+    uncut = unrotated_spectrum(fit)[c("sdev", "rotation")]
+  )
   derive_fit(
     fit,
     basis = new_basis(c(cut, fit[c("total_sdev", "solver")]), FALSE),

@@ -1,21 +1,27 @@
 #' @rdname summary.princax_pca
 #' @export
-print.princax_pca <- function(x, digits = 4L, ...) {
-  x <- open_fit(x)
+print.princax_pca <- function(x, digits = 4L, cutoff = 0.3, ...) {
+  fit <- open_fit(x)
   check_count(digits, "digits", 15L)
-  print_heading(x)
-  print_importance(importance(x), digits, most = 5L)
-  print_loadings(x, digits)
-  print_scale_hint(x)
+  print_heading(fit)
+  if (is.null(fit$phi)) {
+    print_importance(importance(fit), digits, most = 5L)
+    print_loadings(fit, digits)
+  } else {
+    print_pattern(fit, if (missing(digits)) 3L else digits, cutoff)
+  }
+  print_scale_hint(fit)
   invisible(x)
 }
 
 #' @rdname summary.princax_pca
 #' @export
 print.princax_summary <- function(x, digits = 4L, ...) {
+  fit <- open_fit(structure(unclass(x), class = "princax_pca"))
   check_count(digits, "digits", 15L)
-  print_heading(open_fit(structure(unclass(x), class = "princax_pca")))
-  print_importance(x$importance, digits, most = 12L)
+  print_heading(fit)
+  print_importance(importance(unrotated_spectrum(fit)), digits, most = 12L, "Eigenvalue")
+  if (!is.null(fit$phi)) print_importance(importance(fit), digits, most = 8L, "SS loadings")
   invisible(x)
 }
 
@@ -42,15 +48,20 @@ print_left_out <- function(omitted, aside) {
   if (length(aside) > 0L) print_lines("Set aside: ", enumerate(shorten(aside), 3L))
 }
 
-print_importance <- function(importance, digits, most) {
+format_percent <- function(share) {
+  sprintf("%.1f%%", 100 * share)
+}
+
+# `squares` is the heading of a column of variances, if there is to be one.
+print_importance <- function(importance, digits, most, squares = NULL) {
   k <- ncol(importance)
   shown <- if (k > most) c(seq_len(most - 1L), k) else seq_len(k)
-  percent <- function(share) sprintf("%.1f%%", 100 * share)
+  figures <- function(values) vapply(values, format, "", digits = digits)
   table <- cbind(
-    "Std. dev." = vapply(importance[1L, shown], format, "", digits = digits),
-    "Variance" = percent(importance[2L, shown]),
-    "Cumulative" = percent(importance[3L, shown])
+    figures(importance[1L, shown]), if (!is.null(squares)) figures(importance[1L, shown]^2),
+    format_percent(importance[2L, shown]), format_percent(importance[3L, shown])
   )
+  colnames(table) <- c("Std. dev.", squares, "Variance", "Cumulative")
   rownames(table) <- colnames(importance)[shown]
   if (k > most) table <- rbind(table[-most, ], "..." = "", table[most, , drop = FALSE])
   cat("\n")

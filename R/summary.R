@@ -30,26 +30,36 @@ cumulative_ratio <- function(ratio) {
 
 #' Print and summarise a fit
 #'
-#' Both fit on one screen however large the fit. `print()` shows the leading
-#' components and their strongest loadings, and suggests `scale = TRUE` when
-#' one column holds over 80% of the variance and ten times that of the next.
+#' `print()` shows the leading components and the largest loadings of each on
+#' one screen. It suggests `scale = TRUE` when one column holds over 80% of the
+#' variance and ten times that of the next. `summary()` shows the eigenvalues,
+#' for a rotated fit those from before the rotation too.
+#'
+#' A [rotated][rotate_axes()] fit prints a table for a paper: up to 100 items
+#' sorted by component, with small loadings left blank, each item's communality
+#' `h2` and uniqueness `u2` as shares of its variance, the sums of squares and,
+#' after an oblique rotation, the components' correlations.
 #'
 #' @param x,object A fit from [pca()], or its summary.
-#' @param digits Whole number: significant digits to show.
+#' @param digits Whole number: digits to show. The table of a rotated fit has
+#'   three decimals unless this is given.
+#' @param cutoff Number from 0 to 1: a rotated loading is left blank if it is
+#'   below this share of its item's standard deviation and not the item's largest.
 #' @param ... Ignored.
 #' @return `print()` returns `x` invisibly. `summary()` returns the fit's
-#'   fields and `importance`, a matrix with each component's standard
-#'   deviation, share of the variance and cumulative share.
+#'   fields, the `eigenvalues`, and `importance`, a matrix with each component's
+#'   standard deviation, share of the variance and cumulative share.
 #' @examples
 #' fit <- pca(USArrests)
 #' fit
 #' summary(fit)$importance
+#'
+#' print(rotate_axes(pca(attitude, scale = TRUE), 2), digits = 2, cutoff = 0.4)
 #' @export
 summary.princax_pca <- function(object, ...) {
   object <- open_fit(object)
-  summary <- c(unclass(object), list(importance = importance(object)))
-  class(summary) <- "princax_summary"
-  summary
+  tables <- list(importance = importance(object), eigenvalues = unrotated_spectrum(object)$sdev^2)
+  structure(c(unclass(object), tables), class = "princax_summary")
 }
 
 importance <- function(fit) {
@@ -58,6 +68,7 @@ importance <- function(fit) {
     "Standard deviation" = fit$sdev, "Proportion of Variance" = ratio,
     "Cumulative Proportion" = cumulative_ratio(ratio)
   )
-  dimnames(table)[[2L]] <- dimnames(fit$rotation)[[2L]]
+  names <- dimnames(fit$rotation)[[2L]]
+  dimnames(table)[[2L]] <- if (is.null(names)) paste0("PC", seq_along(ratio)) else names
   table
 }

@@ -2,47 +2,66 @@
 % Please edit documentation in R/rotate.R
 \name{rotate_axes}
 \alias{rotate_axes}
-\title{Varimax rotation}
+\title{Rotate components}
 \usage{
 rotate_axes(fit, k = NULL, method = "varimax")
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca]{pca()}}.}
+\item{fit}{A fit from \code{\link[=pca]{pca()}}. For a published correlation matrix, fit
+\code{pca_moments(covariance = r, n = )}.}
 
 \item{k}{Whole number or \code{NULL}: how many components to rotate. \code{NULL} is
 all of a truncated fit's; for a whole fit it is the choice of \code{\link[=choose_k]{choose_k()}},
 which a message reports.}
 
-\item{method}{String: \code{"varimax"}.}
+\item{method}{String: \code{"varimax"} keeps the components uncorrelated;
+\code{"promax"} and \code{"oblimin"} let them correlate.}
 }
 \value{
 A fit with components \code{RC1}, \code{RC2}, ..., ordered by variance and
-signed as in \code{\link[=pca]{pca()}}. \link[=predict.princax_pca]{predict()}, \code{\link[=reconstruct]{reconstruct()}},
-\code{\link[=variables]{variables()}} and the plots work on it. Its scores \code{x} are uncorrelated and
-have standard deviations \code{sdev}, and they rebuild the same data as the \code{k}
-components did. The columns of \code{rotation} have length 1 but are no longer
+signed as in \code{\link[=pca]{pca()}}. It \link[=print.princax_pca]{prints} as a table of
+loadings, and every function of a fit works on it.
+\describe{
+\item{\code{loadings}}{The pattern matrix, as psych and SPSS give it:
+\code{rotation} times \code{sdev}.}
+\item{\code{phi}}{The components' correlations. \code{loadings \%*\% phi} is the
+structure matrix.}
+\item{\code{sdev}}{The roots of psych's "SS loadings". Their squares add up to
+the variance of the \code{k} principal components.}
+\item{\code{x}}{Scores with those standard deviations. psych's scores are
+\code{predict(fit, whiten = TRUE)}.}
+\item{\code{rotation}}{What turns scores back into data. Its columns are not
 orthogonal, so scores come from \code{predict()} and not from a product with
-them. psych's loadings are \code{rotation \%*\% diag(sdev)} and its scores are
-\code{predict(fit, whiten = TRUE)}, up to signs. The field \code{varimax} holds the
-orthogonal k x k matrix \code{turn}, and the \code{rotation} and \code{sdev} from before.
+it. After varimax they have length 1.}
+\item{\code{varimax}}{After varimax: the orthogonal k x k matrix \code{turn}, and
+the \code{rotation} and \code{sdev} from before.}
+}
 }
 \description{
 Turns the first \code{k} components within their subspace, so that each loads
-strongly on few variables and is easier to name.
+strongly on few variables and is easier to name. The results are those of
+\code{psych::principal()}, up to signs.
 }
 \details{
-The loadings are multiplied by their standard deviations and rotated by
-\code{\link[stats:varimax]{stats::varimax()}} with Kaiser's normalisation, as in \code{psych::principal()}.
-That iteration can stall far from the maximum when the variables form blocks
-of equal size; it is then restarted from a better angle.
+The axes are multiplied by their standard deviations and rotated by
+\code{\link[stats:varimax]{stats::varimax()}} with Kaiser's normalisation, by \code{\link[stats:varimax]{stats::promax()}} with
+power 4, or by \code{GPArotation::oblimin()} without normalisation. Those
+iterations can stall when the variables form blocks of equal size; they are
+then restarted from a better angle.
 }
 \examples{
 rotated <- rotate_axes(pca(mtcars, scale = TRUE), k = 2)
 rotated
 predict(rotated, mtcars[1:3, ])
+
+published <- pca(pca_moments(covariance = Harman23.cor))
+rotate_axes(published, k = 2, method = "promax")
 }
 \references{
 Kaiser, H. F. (1958). The varimax criterion for analytic rotation
 in factor analysis. \emph{Psychometrika} 23, 187-200, as implemented in
 \code{\link[stats:varimax]{stats::varimax()}}.
+}
+\seealso{
+\code{\link[=adequacy]{adequacy()}}, \code{\link[=choose_k]{choose_k()}}
 }

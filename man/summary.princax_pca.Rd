@@ -6,7 +6,7 @@
 \alias{summary.princax_pca}
 \title{Print and summarise a fit}
 \usage{
-\method{print}{princax_pca}(x, digits = 4L, ...)
+\method{print}{princax_pca}(x, digits = 4L, cutoff = 0.3, ...)
 
 \method{print}{princax_summary}(x, digits = 4L, ...)
 
@@ -15,22 +15,35 @@
 \arguments{
 \item{x, object}{A fit from \code{\link[=pca]{pca()}}, or its summary.}
 
-\item{digits}{Whole number: significant digits to show.}
+\item{digits}{Whole number: digits to show. The table of a rotated fit has
+three decimals unless this is given.}
+
+\item{cutoff}{Number from 0 to 1: a rotated loading is left blank if it is
+below this share of its item's standard deviation and not the item's largest.}
 
 \item{...}{Ignored.}
 }
 \value{
 \code{print()} returns \code{x} invisibly. \code{summary()} returns the fit's
-fields and \code{importance}, a matrix with each component's standard
-deviation, share of the variance and cumulative share.
+fields, the \code{eigenvalues}, and \code{importance}, a matrix with each component's
+standard deviation, share of the variance and cumulative share.
 }
 \description{
-Both fit on one screen however large the fit. \code{print()} shows the leading
-components and their strongest loadings, and suggests \code{scale = TRUE} when
-one column holds over 80\% of the variance and ten times that of the next.
+\code{print()} shows the leading components and the largest loadings of each on
+one screen. It suggests \code{scale = TRUE} when one column holds over 80\% of the
+variance and ten times that of the next. \code{summary()} shows the eigenvalues,
+for a rotated fit those from before the rotation too.
+}
+\details{
+A \link[=rotate_axes]{rotated} fit prints a table for a paper: up to 100 items
+sorted by component, with small loadings left blank, each item's communality
+\code{h2} and uniqueness \code{u2} as shares of its variance, the sums of squares and,
+after an oblique rotation, the components' correlations.
 }
 \examples{
 fit <- pca(USArrests)
 fit
 summary(fit)$importance
+
+print(rotate_axes(pca(attitude, scale = TRUE), 2), digits = 2, cutoff = 0.4)
 }

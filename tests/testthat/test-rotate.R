@@ -52,3 +52,80 @@ test_that("rotate_axes() refuses bad input", {
   expect_refusal(rotate_axes(pca(case_c), 4), "`k`")
   expect_refusal(rotate_axes(pca(case_g(c(2, 1, 0))), 3), "PC3")
 })
+
+bfi_items <- function() {
+  skip_if_not_installed("psych")
+  na.omit(psych::bfi[1:25])
+}
+
+test_that("oblique patterns, correlations, variances and scores are psych's", {
+  skip_if_not_installed("GPArotation")
+  for (case in list(list(bfi_items(), 5L), list(mtcars, 3L), list(attitude, 2L))) {
+    data <- case[[1L]]
+    for (method in c("promax", "oblimin")) {
+      theirs <- suppressMessages(psych::principal(data, case[[2L]], rotate = method))
+      expected <- unname(unclass(theirs$loadings))
+      ours <- rotate_axes(pca(data, scale = TRUE), case[[2L]], method)
+      signs <- sign(colSums(loadings(ours) * expected))
+      expect_equal(unname(loadings(ours) %*% diag(signs)), expected)
+      expect_equal(unname(ours$phi * tcrossprod(signs)), unname(theirs$Phi))
+      expect_equal(ours$sdev^2, unname(theirs$Vaccounted["SS loadings", ]))
+      scores <- predict(ours, data, whiten = TRUE)
+      expect_equal(unname(scores %*% diag(signs)), unname(theirs$scores))
+    }
+  }
+})
+
+test_that("bfi gives the published loadings", {
+  skip_if_not_installed("GPArotation")
+  fit <- pca(bfi_items(), scale = TRUE)
+  expect_equal(max(loadings(rotate_axes(fit, 5))["N1", ]), 0.806, tolerance = 1e-3)
+  expect_output(print(rotate_axes(fit, 5)), "N1 +0.806 ")
+  oblique <- rotate_axes(fit, 5, "oblimin")
+  expect_equal(max(loadings(oblique)["N1", ]), 0.832, tolerance = 1e-3)
+  expect_equal(max(abs(oblique$phi[upper.tri(oblique$phi)])), 0.219, tolerance = 3e-3)
+  published <- pca(pca_moments(covariance = cor(bfi_items()), n = nobs(fit)))
+  expect_equal(loadings(rotate_axes(published, 5, "oblimin")), loadings(oblique))
+})
+
+test_that("an oblique fit describes the same subspace, and its own correlated scores", {
+  x <- factor_data(rank = 3L)
+  for (unit in c(1, 1e-200)) {
+    fit <- pca(x * unit, k = 3)
+    oblique <- rotate_axes(fit, method = "promax")
+    scores <- oblique$x / unit
+    expect_equal(cor(scores), oblique$phi)
+    expect_equal(unname(apply(scores, 2L, sd)), oblique$sdev / unit)
+    expect_equal(predict(oblique, x * unit) / unit, scores)
+    expect_equal(fitted(oblique) / unit, fitted(fit) / unit)
+    expect_equal(outliers(oblique)$t2, outliers(fit)$t2)
+    expect_equal(sum(explained_variance(oblique)$ratio), sum(explained_variance(fit)$ratio))
+    columns <- variables(oblique)
+    expect_equal(spread_out(columns, "correlation"), unname(cor(x, scores)))
+    expect_equal(colSums(spread_out(columns, "contribution")), rep(100, 3))
+    expect_equal(variables(oblique, x * unit, k = 2)[1:5], variables(oblique, k = 2)[1:5])
+    expect_equal(rotate_axes(oblique)$rotation, rotate_axes(fit)$rotation)
+  }
+})
+
+test_that("every method tells equal blocks apart, and passes over a constant column", {
+  skip_if_not_installed("GPArotation")
+  blocks <- hadamard[, 2L] + 2 * hadamard[, rep(3:4, each = 3L)] + hadamard[, 5:10] / 2
+  for (method in c("promax", "oblimin")) {
+    pattern <- abs(loadings(rotate_axes(pca(cbind(blocks, 7)), 2, method)))
+    expect_lt(max(apply(pattern[1:6, ], 1L, min)), 0.01)
+    expect_equal(unname(pattern[7L, ]), c(0, 0))
+  }
+  expect_refusal(rotate_axes(pca(blocks), 2, "quartimax"), "`method`")
+})
+
+test_that("a rotated fit prints a table for a paper, and its summary the eigenvalues", {
+  rotated <- rotate_axes(pca(pca_moments(covariance = Harman23.cor)), 2, "promax")
+  expect_snapshot(rotated)
+  expect_snapshot(summary(rotated))
+  expect_equal(summary(rotated)$eigenvalues, eigen(Harman23.cor$cov)$values)
+  expect_output(print(rotated, cutoff = 0, digits = 2), "height +0.91 +0.0[0-9] +0.88 0.12")
+  expect_refusal(capture.output(print(rotated, cutoff = 2)), "`cutoff`")
+  wide <- rotate_axes(pca(factor_data(30L, 300L), 2))
+  expect_lte(length(capture.output(wide)), 110)
+})

@@ -1,0 +1,53 @@
+# Each method of rotate_axes() is a function from the loadings to a turn (see fit-basis.R).
+rotation_methods <- list(
+  varimax = function(loadings) varimax_search(loadings)$turn,
+  promax = function(loadings) {
+    start <- varimax_search(loadings)$start
+    start %*% t(solve(stats::promax(loadings %*% start)$rotmat))
+  },
+  oblimin = function(loadings) {
+    check_installed("GPArotation", "Oblimin rotation")
+    start <- varimax_search(loadings)$start
+    rotated <- suppressWarnings(GPArotation::oblimin(loadings %*% start, maxit = 5000L))
+    if (!rotated$convergence) abort("Oblimin did not converge. Rotate fewer components.")
+    start %*% rotated$Th
+  }
+)
+
+# The varimax `turn`, with Kaiser's normalisation. stats::varimax() stalls at a saddle when the
+# variables form blocks of equal size, so `start` is the angle from which it went on to a maximum.
+varimax_search <- function(loadings) {
+  loadings <- loadings / sqrt(rowSums(loadings^2))
+  start <- diag(ncol(loadings))
+  for (restart in seq_along(start)) {
+    turn <- start %*% stats::varimax(loadings %*% start, normalize = FALSE)$rotmat
+    escape <- best_plane_turn(loadings %*% turn)
+    if (is.null(escape)) break
+    start <- turn %*% escape
+  }
+  list(start = start, turn = turn)
+}
+
+# The turn of two axes that raises the varimax criterion most, or NULL where
+# none raises it by a hundredth. Within a plane the criterion is a constant plus
+# (cosine * cos(4 angle) + sine * sin(4 angle)) / 4.
+best_plane_turn <- function(loadings) {
+  d <- nrow(loadings)
+  products <- crossprod(loadings)
+  fourths <- crossprod(loadings^2)
+  cubes <- crossprod(loadings^3, loadings)
+  gaps <- outer(diag(products), diag(products), "-")
+  sine <- 4 * (cubes - t(cubes)) - 4 * gaps * products / d
+  cosine <- outer(diag(fourths), diag(fourths), "+") - 6 * fourths - (gaps^2 - 4 * products^2) / d
+  gain <- (sqrt(sine^2 + cosine^2) - cosine) / 4 * upper.tri(sine)
+  criterion <- sum(diag(fourths) - diag(products)^2 / d)
+  if (max(gain) <= 0.01 * criterion + 1e-12 * d) {
+    return(NULL)
+  }
+  best <- which.max(gain)
+  plane <- as.vector(arrayInd(best, dim(gain)))
+  angle <- atan2(sine[best], cosine[best]) / 4
+  turn <- diag(ncol(loadings))
+  turn[plane, plane] <- c(cos(angle), sin(angle), -sin(angle), cos(angle))
+  turn
+}
