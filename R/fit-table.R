@@ -1,5 +1,5 @@
 fit_in_memory <- function(x, request) {
-  fit_table(measurement_table(x), request)
+  fit_table(measurement_table(x, keep = request$weights), request)
 }
 
 fit_table <- function(table, request) {

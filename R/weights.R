@@ -1,7 +1,7 @@
 locate_weights <- function(name, column_names) {
-  position <- if (length(name) == 1L) match(name, column_names) else NA
-  if (is.na(position)) {
-    abort("`weights` must name a numeric column of the data, not ", describe(name), ".")
+  position <- if (length(name) == 1L) which(column_names == name)
+  if (length(position) != 1L) {
+    abort("`weights` must name one numeric column of the data, not ", describe(name), ".")
   }
   position
 }

@@ -18,8 +18,9 @@ which a message reports.}
 \code{"promax"} and \code{"oblimin"} let them correlate.}
 }
 \value{
-A fit with components \code{RC1}, \code{RC2}, ..., ordered by variance and
-signed as in \code{\link[=pca]{pca()}}. It \link[=print.princax_pca]{prints} as a table of
+A fit with components \code{RC1}, \code{RC2}, ..., ordered by their squared
+loadings and signed as in \code{\link[=pca]{pca()}}.
+It \link[=print.princax_pca]{prints} as a table of
 loadings, and every function of a fit works on it.
 \describe{
 \item{\code{loadings}}{The pattern matrix, as psych and SPSS give it:

@@ -37,7 +37,6 @@ test_that("bad input is an error that names the cause", {
   expect_refusal(pca(replace(case_b, 6, Inf)), "infinite value in row 2 of column `b`")
   expect_refusal(pca(replace(case_b, 6, -Inf), missing = "omit"), "infinite")
   expect_refusal(pca(matrix(1, 3, 2)), "no variance")
-  expect_refusal(pca(cbind(a = 1:3, b = 3:1, a = 0:2)), "repeats the column name `a`")
   expect_refusal(pca(matrix("1", 2, 2)), "character matrix")
   expect_refusal(pca(1:5), "cbind")
   for (x in list(NULL, list(1, 2), array(1, c(2, 2, 2)), matrix(1i, 2, 2))) {
