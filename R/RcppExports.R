@@ -41,14 +41,6 @@ cpp_require_room_to_impute <- function(rows, cols) {
     invisible(.Call(`_princax_cpp_require_room_to_impute`, rows, cols))
 }
 
-cpp_column_statistics <- function(cells, weights) {
-    .Call(`_princax_cpp_column_statistics`, cells, weights)
-}
-
-cpp_find_gaps <- function(cells, weights) {
-    .Call(`_princax_cpp_find_gaps`, cells, weights)
-}
-
 cpp_center_columns <- function(table, standard) {
     .Call(`_princax_cpp_center_columns`, table, standard)
 }
@@ -91,5 +83,13 @@ cpp_use_cpu_path <- function(name) {
 
 cpp_set_tuned_blas <- function(is_tuned) {
     invisible(.Call(`_princax_cpp_set_tuned_blas`, is_tuned))
+}
+
+cpp_column_statistics <- function(cells, weights, fills_gaps = FALSE) {
+    .Call(`_princax_cpp_column_statistics`, cells, weights, fills_gaps)
+}
+
+cpp_find_gaps <- function(cells, weights) {
+    .Call(`_princax_cpp_find_gaps`, cells, weights)
 }
 

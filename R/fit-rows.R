@@ -90,8 +90,7 @@ select_rows <- function(table, rows) {
   if (length(rows) == table$n) {
     return(table)
   }
-  cells <- table$cells
-  table$cells <- if (is.list(cells)) lapply(cells, `[`, rows) else cells[rows, , drop = FALSE]
+  table$cells <- take_cells(table$cells, rows)
   table[c("n", "row_names", "aside")] <- list(length(rows), kept_row_names(table, rows), NULL)
   table
 }

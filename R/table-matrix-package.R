@@ -1,7 +1,8 @@
 # General compressed matrices, by column or by row, are read in place. The other
 # sparse storages leave entries implied (symmetric, unit triangular, diagonal)
 # or unordered (triplets), so Matrix writes those out, still sparse.
-matrix_package_table <- function(x) {
+#' @export
+stored_table.Matrix <- function(x, argument) { # nolint: object_name_linter.
   if (methods::is(x, "denseMatrix")) {
     return(as_table(as.matrix(check_valid(x))))
   }
@@ -19,3 +20,10 @@ check_valid <- function(x) {
   if (is.character(problem)) abort("The matrix is malformed: ", problem[1L], ". Build it again.")
   x
 }
+
+#' @export
+take_cells.Matrix <- function(cells, rows = NULL, cols = NULL) { # nolint: object_name_linter.
+  take_cells.default(check_valid(cells), rows, cols)
+}
+
+matrix_package_table <- stored_table.Matrix

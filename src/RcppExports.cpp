@@ -131,28 +131,6 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
-// cpp_column_statistics
-Rcpp::List cpp_column_statistics(SEXP cells, SEXP weights);
-RcppExport SEXP _princax_cpp_column_statistics(SEXP cellsSEXP, SEXP weightsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_column_statistics(cells, weights));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_find_gaps
-Rcpp::List cpp_find_gaps(SEXP cells, SEXP weights);
-RcppExport SEXP _princax_cpp_find_gaps(SEXP cellsSEXP, SEXP weightsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_find_gaps(cells, weights));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_center_columns
 Rcpp::RObject cpp_center_columns(SEXP table, SEXP standard);
 RcppExport SEXP _princax_cpp_center_columns(SEXP tableSEXP, SEXP standardSEXP) {
@@ -269,6 +247,29 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_column_statistics
+Rcpp::List cpp_column_statistics(SEXP cells, SEXP weights, bool fills_gaps);
+RcppExport SEXP _princax_cpp_column_statistics(SEXP cellsSEXP, SEXP weightsSEXP, SEXP fills_gapsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< bool >::type fills_gaps(fills_gapsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_column_statistics(cells, weights, fills_gaps));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_find_gaps
+Rcpp::List cpp_find_gaps(SEXP cells, SEXP weights);
+RcppExport SEXP _princax_cpp_find_gaps(SEXP cellsSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_find_gaps(cells, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_fit", (DL_FUNC) &_princax_cpp_fit, 5},
@@ -281,8 +282,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_project_partial_rows", (DL_FUNC) &_princax_cpp_project_partial_rows, 5},
     {"_princax_cpp_fixed_draws", (DL_FUNC) &_princax_cpp_fixed_draws, 1},
     {"_princax_cpp_require_room_to_impute", (DL_FUNC) &_princax_cpp_require_room_to_impute, 2},
-    {"_princax_cpp_column_statistics", (DL_FUNC) &_princax_cpp_column_statistics, 2},
-    {"_princax_cpp_find_gaps", (DL_FUNC) &_princax_cpp_find_gaps, 2},
     {"_princax_cpp_center_columns", (DL_FUNC) &_princax_cpp_center_columns, 2},
     {"_princax_cpp_covariance", (DL_FUNC) &_princax_cpp_covariance, 2},
     {"_princax_cpp_eigen_sym", (DL_FUNC) &_princax_cpp_eigen_sym, 3},
@@ -294,6 +293,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_cpu_paths", (DL_FUNC) &_princax_cpp_cpu_paths, 0},
     {"_princax_cpp_use_cpu_path", (DL_FUNC) &_princax_cpp_use_cpu_path, 1},
     {"_princax_cpp_set_tuned_blas", (DL_FUNC) &_princax_cpp_set_tuned_blas, 1},
+    {"_princax_cpp_column_statistics", (DL_FUNC) &_princax_cpp_column_statistics, 3},
+    {"_princax_cpp_find_gaps", (DL_FUNC) &_princax_cpp_find_gaps, 2},
     {NULL, NULL, 0}
 };
 

@@ -1,5 +1,6 @@
 // The bindings behind pca(), predict() and reconstruct().
 #include <array>
+#include <optional>
 #include <string>
 
 #include "data/dense.h"
@@ -65,7 +66,7 @@ void require_room_for_fit(const Cells& cells, const Plan& plan) {
   const auto cols = static_cast<double>(cells.cols);
   const double result = k * (cols + (plan.scores ? rows : 0));
   const double workspace = 2 * k * std::min(rows, cols);
-  require_memory(4 * cells.stored_count() + 8 * (result + workspace),
+  require_memory(cells.bytes() + 8 * (result + workspace),
                  "Ask for fewer components with `k`, or for `scores = FALSE`.");
 }
 
@@ -76,17 +77,17 @@ void write_scores_from_rows(const Eigenpairs& pairs, double unit, View scores) {
 }
 
 Rcpp::List fit(SEXP table, SEXP r_standard, SEXP r_weights, const Plan& plan) {
-  const Cells cells = read_cells(field(table, "cells"));
-  require_room_for_fit(cells, plan);
-  const Standard standard = read_standard(r_standard, cells.cols);
-  const double* weights = read_optional(r_weights, cells.rows, "weights");
-  const Standardised weighted(cells, standard, weights);
+  const auto cells = read_cells(field(table, "cells"));
+  require_room_for_fit(*cells, plan);
+  const Standard standard = read_standard(r_standard, cells->cols);
+  const double* weights = read_optional(r_weights, cells->rows, "weights");
+  const Standardised weighted(*cells, standard, weights);
 
   Solution solution = solve(weighted.data(), {plan.solver, plan.wanted(weighted.unit()),
-                                              units_differ(standard, cells.cols)});
+                                              units_differ(standard, cells->cols)});
   const size_t k = solution.pairs.values.n_elem;
   const Rcpp::CharacterVector names = component_names(k);
-  const RMatrix rotation(cells.cols, k, field(table, "names"), names);
+  const RMatrix rotation(cells->cols, k, field(table, "names"), names);
   write_axes(weighted.data(), solution, rotation.cells);
   const arma::vec sdev =
       singular_values(solution.pairs) / std::sqrt(plan.divisor) / weighted.unit();
@@ -94,21 +95,21 @@ Rcpp::List fit(SEXP table, SEXP r_standard, SEXP r_weights, const Plan& plan) {
   Rcpp::RObject r_scores;
   Rcpp::RObject r_residuals;
   if (plan.scores) {
-    const RMatrix scores(cells.rows, k, field(table, "row_names"), names);
+    const RMatrix scores(cells->rows, k, field(table, "row_names"), names);
     r_scores = scores.object;
-    r_residuals = new_vector(cells.rows);
+    r_residuals = new_vector(cells->rows);
     double* residuals = REAL(r_residuals);
     // A whole fit spans its rows, though perhaps not those of weight zero.
     const bool is_whole = k == plan.limit;
-    const bool spans_all = k == cells.cols || (is_whole && weights == nullptr);
+    const bool spans_all = k == cells->cols || (is_whole && weights == nullptr);
     if (is_whole && weights == nullptr && solution.of_rows) {
       write_scores_from_rows(solution.pairs, weighted.unit(), scores.cells);
     } else {
       std::optional<Standardised> unweighted;
-      project(weights == nullptr ? weighted : unweighted.emplace(cells, standard, nullptr),
+      project(weights == nullptr ? weighted : unweighted.emplace(*cells, standard, nullptr),
               rotation.cells.read_only(), scores.cells, spans_all ? nullptr : residuals);
     }
-    for (size_t row = 0; is_whole && row < cells.rows; ++row) {
+    for (size_t row = 0; is_whole && row < cells->rows; ++row) {
       if (spans_all || weights[row] > 0) residuals[row] = 0;
     }
   }
@@ -119,21 +120,21 @@ Rcpp::List fit(SEXP table, SEXP r_standard, SEXP r_weights, const Plan& plan) {
 }
 
 Rcpp::List project_table(SEXP table, SEXP standard, SEXP r_axes, bool wants_residuals) {
-  const Cells cells = read_cells(field(table, "cells"));
+  const auto cells = read_cells(field(table, "cells"));
   const ConstView axes = read_matrix(r_axes, "rotation");
-  if (axes.rows != cells.cols || axes.rows == 0 || axes.cols == 0) {
+  if (axes.rows != cells->cols || axes.rows == 0 || axes.cols == 0) {
     throw princax_error("The fit's `rotation` does not match the data's columns. Fit again.");
   }
-  const Standardised standardised(cells, read_standard(standard, cells.cols), nullptr);
-  const RMatrix scores(cells.rows, axes.cols, field(table, "row_names"),
+  const Standardised standardised(*cells, read_standard(standard, cells->cols), nullptr);
+  const RMatrix scores(cells->rows, axes.cols, field(table, "row_names"),
                        dimension_names(r_axes, 1));
   Rcpp::RObject residuals;
-  if (wants_residuals) residuals = new_vector(cells.rows);
-  if (cells.rows > 0) {
+  if (wants_residuals) residuals = new_vector(cells->rows);
+  if (cells->rows > 0) {
     project(standardised, axes, scores.cells, wants_residuals ? REAL(residuals) : nullptr);
   }
   // A cell that is not finite spoils all of its row's scores, so one column tells.
-  const bool finite = std::all_of(scores.cells.cells, scores.cells.cells + cells.rows,
+  const bool finite = std::all_of(scores.cells.cells, scores.cells.cells + cells->rows,
                                   [](double score) { return std::isfinite(score); });
   return Rcpp::List::create(Rcpp::Named("x") = scores.object,
                             Rcpp::Named("residual_norm") = residuals,
@@ -142,7 +143,8 @@ Rcpp::List project_table(SEXP table, SEXP standard, SEXP r_axes, bool wants_resi
 
 // A column of ones beside the scores carries the centre into the one product.
 Rcpp::RObject reconstruct(SEXP table, SEXP r_axes, SEXP r_center) {
-  Cells scores = read_cells(field(table, "cells"));
+  if (TYPEOF(field(table, "cells")) == S4SXP) throw princax_error("`scores` must be dense.");
+  DenseCells scores = read_dense(field(table, "cells"));
   const ConstView axes = read_matrix(r_axes, "rotation");
   if (scores.columns.size() != axes.cols) {
     throw princax_error("`scores` must be a dense matrix with a column for each component.");
@@ -155,8 +157,8 @@ Rcpp::RObject reconstruct(SEXP table, SEXP r_axes, SEXP r_center) {
     patterns.push_back({center});
   }
   const RMatrix rows(scores.rows, axes.rows, field(table, "row_names"), dimension_names(r_axes, 0));
-  multiply({scores.columns.data(), scores.rows, patterns.size(), nullptr},
-           Operand(patterns.data(), axes.rows, patterns.size(), nullptr).t(), rows.cells);
+  multiply(scores.operand(), Operand(patterns.data(), axes.rows, patterns.size(), nullptr).t(),
+           rows.cells);
   return rows.object;
 }
 

@@ -1,10 +1,9 @@
-// The bindings for single steps: reading a table, the lesson's routines, and a plain product.
+// The bindings for single steps: the lesson's routines and a plain product.
 #include <cstdint>
 #include <cstring>
 
-#include "data/gaps.h"
-#include "data/statistics.h"
 #include "data/symmetry.h"
+#include "data/units.h"
 #include "kernels/cpu.h"
 #include "r_call.h"
 #include "r_objects.h"
@@ -15,50 +14,14 @@
 namespace princax {
 namespace {
 
-Rcpp::List summarise(SEXP r_cells, SEXP weights) {
-  const Cells cells = read_cells(r_cells);
-  const std::vector<ColumnStatistics> columns =
-      column_statistics(cells, read_optional(weights, cells.rows, "weights"));
-  const auto collect = [&](double ColumnStatistics::*member) {
-    Rcpp::NumericVector values = new_vector(columns.size());
-    std::transform(columns.begin(), columns.end(), values.begin(), std::mem_fn(member));
-    return values;
-  };
-  return Rcpp::List::create(Rcpp::Named("mean") = collect(&ColumnStatistics::mean),
-                            Rcpp::Named("mean_low") = collect(&ColumnStatistics::mean_low),
-                            Rcpp::Named("spread") = collect(&ColumnStatistics::spread));
-}
-
-// As R's which().
-std::vector<int> which(const std::vector<bool>& flags) {
-  std::vector<int> positions;
-  for (size_t i = 0; i < flags.size(); ++i) {
-    if (flags[i]) positions.push_back(static_cast<int>(i + 1));
-  }
-  return positions;
-}
-
-Rcpp::List list_gaps(SEXP r_cells, SEXP weights) {
-  const Cells cells = read_cells(r_cells);
-  const Gaps gaps = find_gaps(cells, read_optional(weights, cells.rows, "weights"));
-  std::vector<int> infinite;
-  if (gaps.infinite) {
-    infinite = {static_cast<int>(gaps.infinite->first + 1),
-                static_cast<int>(gaps.infinite->second + 1)};
-  }
-  return Rcpp::List::create(Rcpp::Named("rows") = which(gaps.in_row),
-                            Rcpp::Named("columns") = which(gaps.in_column),
-                            Rcpp::Named("infinite") = infinite);
-}
-
 void divide(View cells, double divisor) {
   if (divisor != 1) arma::mat(cells.cells, cells.rows, cells.cols, false, true) /= divisor;
 }
 
 Rcpp::RObject center_columns(SEXP table, SEXP standard) {
-  const Cells cells = read_cells(field(table, "cells"));
-  const RMatrix centred(cells.rows, cells.cols, field(table, "row_names"), field(table, "names"));
-  const Standardised standardised(cells, read_standard(standard, cells.cols), nullptr);
+  const auto cells = read_cells(field(table, "cells"));
+  const RMatrix centred(cells->rows, cells->cols, field(table, "row_names"), field(table, "names"));
+  const Standardised standardised(*cells, read_standard(standard, cells->cols), nullptr);
   standardised.data().copy_to(centred.cells);
   divide(centred.cells, standardised.unit());
   Rf_setAttrib(centred.object, Rf_install("center"), field(standard, "center"));
@@ -68,18 +31,16 @@ Rcpp::RObject center_columns(SEXP table, SEXP standard) {
 // Each column is read in a unit near its own spread, so no column's products vanish beside
 // another's.
 Rcpp::RObject covariance(SEXP table, SEXP r_standard) {
-  const Cells cells = read_cells(field(table, "cells"));
-  const RMatrix result(cells.cols, cells.cols, field(table, "names"), field(table, "names"));
-  Standard standard = read_standard(r_standard, cells.cols);
-  std::vector<double> units(cells.cols, 1);
-  for (size_t j = 0; j < cells.cols; ++j) {
-    if (standard.sdev[j] > 0) units[j] = std::ldexp(1.0, std::ilogb(standard.sdev[j]));
-  }
+  const auto cells = read_cells(field(table, "cells"));
+  const RMatrix result(cells->cols, cells->cols, field(table, "names"), field(table, "names"));
+  Standard standard = read_standard(r_standard, cells->cols);
+  std::vector<double> units(cells->cols, 1);
+  for (size_t j = 0; j < cells->cols; ++j) units[j] /= unit_for(standard.sdev[j]);
   standard.scale = units.data();
-  Standardised(cells, standard, nullptr).data().cross(result.cells);
-  const auto divisor = static_cast<double>(cells.rows - 1);
-  for (size_t j = 0; j < cells.cols; ++j) {
-    for (size_t i = 0; i < cells.cols; ++i) {
+  Standardised(*cells, standard, nullptr).data().cross(result.cells);
+  const auto divisor = static_cast<double>(cells->rows - 1);
+  for (size_t j = 0; j < cells->cols; ++j) {
+    for (size_t i = 0; i < cells->cols; ++i) {
       result.cells(i, j) = result.cells(i, j) / divisor * (units[i] * units[j]);
     }
   }
@@ -87,20 +48,19 @@ Rcpp::RObject covariance(SEXP table, SEXP r_standard) {
 }
 
 Rcpp::List largest_eigenpairs(SEXP r_matrix, size_t k, SEXP names) {
-  const Cells cells = read_cells(r_matrix);
+  const DenseCells cells = read_dense(r_matrix);
   const size_t size = cells.cols;
-  require_memory(8 * cells.stored_count() * (2 * k > size ? 5 : 2), "Ask for a smaller `k`.");
+  require_memory(8 * std::pow(static_cast<double>(size), 2) * (2 * k > size ? 5 : 2),
+                 "Ask for a smaller `k`.");
   // R's own memory serves, unless the cells are integers or their squares would leave the range.
   const bool is_double = !cells.columns[0].is_integer;
   arma::mat matrix =
       is_double ? arma::mat(REAL(r_matrix), size, size, false, true) : uninitialised(size, size);
-  if (!is_double) copy_cells({cells.columns.data(), size, size, nullptr}, view(matrix));
+  if (!is_double) copy_cells(cells.operand(), view(matrix));
   const double largest = check_symmetric(view(matrix).read_only());
-  const bool is_extreme = largest > 0 && std::abs(std::ilogb(largest)) > 100;
-  const double unit =
-      is_extreme ? std::ldexp(1.0, -std::clamp(std::ilogb(largest), -1000, 1000)) : 1;
+  const double unit = unit_for(largest, 100);
   const std::optional<Eigenpairs> pairs =
-      is_extreme ? eigen_sym(matrix * unit, {k}) : eigen_sym(matrix, {k});
+      unit == 1 ? eigen_sym(matrix, {k}) : eigen_sym(matrix * unit, {k});
   if (!pairs) throw princax_error("LAPACK did not converge. Try another BLAS library.");
   const RMatrix vectors(size, k, names, R_NilValue);
   copy_cells(view(pairs->vectors).col_block({0, k}), vectors.cells);
@@ -112,14 +72,10 @@ Rcpp::List largest_eigenpairs(SEXP r_matrix, size_t k, SEXP names) {
 }
 
 Rcpp::RObject multiply_matrices(SEXP r_a, SEXP r_b, bool transpose_a, bool transpose_b) {
-  const auto operand = [](const Cells& cells, bool transpose) {
-    const Operand whole(cells.columns.data(), cells.rows, cells.columns.size(), nullptr);
-    return transpose ? whole.t() : whole;
-  };
-  const Cells a_cells = read_cells(r_a);
-  const Cells b_cells = read_cells(r_b);
-  const Operand a = operand(a_cells, transpose_a);
-  const Operand b = operand(b_cells, transpose_b);
+  const DenseCells a_cells = read_dense(r_a);
+  const DenseCells b_cells = read_dense(r_b);
+  const Operand a = transpose_a ? a_cells.operand().t() : a_cells.operand();
+  const Operand b = transpose_b ? b_cells.operand().t() : b_cells.operand();
   if (a.cols() != b.rows()) throw princax_error("The matrices' sizes do not allow a product.");
   const RMatrix result(a.rows(), b.cols(), R_NilValue, R_NilValue);
   multiply(a, b, result.cells);
@@ -128,16 +84,6 @@ Rcpp::RObject multiply_matrices(SEXP r_a, SEXP r_b, bool transpose_a, bool trans
 
 }  // namespace
 }  // namespace princax
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_column_statistics(SEXP cells, SEXP weights) {
-  return princax::call_from_r([&] { return princax::summarise(cells, weights); });
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_find_gaps(SEXP cells, SEXP weights) {
-  return princax::call_from_r([&] { return princax::list_gaps(cells, weights); });
-}
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_center_columns(SEXP table, SEXP standard) {

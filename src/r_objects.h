@@ -1,16 +1,22 @@
 // R's objects as the core's types, and back. Nothing is trusted: a malformed object is an error.
 #pragma once
 
+#include "data/dense_cells.h"
 #include "data/standardised.h"
 #include "solvers/armadillo.h"
 
 namespace princax {
 
-// A list's element by its exact name, or NULL.
+// A list's or an environment's element by its exact name, or NULL.
 SEXP field(SEXP list, const char* name);
 
-// These borrow R's memory. `cells` is a matrix, a list of columns or a compressed sparse Matrix.
-Cells read_cells(SEXP cells);
+inline size_t length_of(SEXP object) { return static_cast<size_t>(Rf_xlength(object)); }
+
+// These borrow R's memory. read_cells() takes every storage of R/cells.R, and read_dense() a matrix
+// or a list of columns.
+std::unique_ptr<Cells> read_cells(SEXP cells);
+DenseCells read_dense(SEXP cells);
+Column read_column(SEXP vector);
 Standard read_standard(SEXP standard, size_t cols);
 ConstView read_matrix(SEXP matrix, const char* name);
 // Null for R's NULL or FALSE.

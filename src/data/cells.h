@@ -1,45 +1,49 @@
-// The raw numbers of a table, in R's own memory.
+// The storage interface. A new storage implements Cells, and read_cells() recognises it.
 #pragma once
 
-#include <optional>
 #include <vector>
 
-#include "../kernels/sparse_product.h"
+#include "data.h"
+#include "statistics.h"
 
 namespace princax {
 
-struct Cells {
-  size_t rows = 0;
-  size_t cols = 0;
-  std::vector<Column> columns;       // of a dense table
-  std::optional<Compressed> sparse;  // or else
-  bool lines_are_rows = false;
+// How raw cells become Data. The Columns hold no cells, only the terms that centre and scale.
+struct Scaling {
+  const Column* columns;
+  const double* spreads;      // each column's weighted root mean square about its centre
+  const double* row_factors;  // the roots of the weights, or null
 
-  // Calls visit(row, col, value) for each stored entry of a window on a sparse table.
-  template <class Visit>
-  void for_each_entry(Range row_range, Range col_range, Visit visit) const {
-    const Compressed& matrix = *sparse;
-    const Range lines = lines_are_rows ? row_range : col_range;
-    for (size_t line = lines.begin; line < lines.end; ++line) {
-      const Range entries = matrix.entries(line, lines_are_rows ? col_range : row_range);
-      for (size_t entry = entries.begin; entry < entries.end; ++entry) {
-        const auto position = static_cast<size_t>(matrix.positions[entry]);
-        visit(lines_are_rows ? line : position, lines_are_rows ? position : line,
-              matrix.value(entry));
-      }
-    }
-  }
-
-  double stored_count() const {
-    return sparse ? sparse->starts[sparse->lines]
-                  : static_cast<double>(rows) * static_cast<double>(cols);
+  // For the part of a table that begins at this row and column.
+  Scaling from(size_t row, size_t col) const {
+    return {columns + col, spreads + col, row_factors == nullptr ? nullptr : row_factors + row};
   }
 };
 
-// Subtracting a centre afterwards, as sparse products do, cancels digits when the centre is large
-// beside the spread. Only a nearly full column, or a far-off given centre, can be like that.
-inline bool needs_explicit_centring(double center, double spread) {
-  return std::abs(center) > 2 * spread;
+using CellVisitor = std::function<void(size_t row, size_t col, double value)>;
+
+// The raw numbers of a table whose rows are observations, wherever and however they are stored.
+class Cells {
+ public:
+  Cells(size_t row_count, size_t col_count) : rows(row_count), cols(col_count) {}
+  virtual ~Cells() = default;
+
+  // The memory that the cells take.
+  virtual double bytes() const = 0;
+  virtual std::vector<ColumnStatistics> statistics(const Counted& counted) const = 0;
+  virtual void for_each_non_finite(const CellVisitor& visit) const = 0;
+  // The result borrows the cells and the arrays of `scaling`.
+  virtual std::shared_ptr<const Data> standardise(const Scaling& scaling) const = 0;
+
+  size_t rows;
+  size_t cols;
+};
+
+// Makes a Holder and gives its member `data`, which keeps the whole of it alive.
+template <class Holder, class... Arguments>
+std::shared_ptr<const Data> make_data(const Arguments&... arguments) {
+  const auto holder = std::make_shared<const Holder>(arguments...);
+  return {holder, &holder->data};
 }
 
 }  // namespace princax

@@ -12,9 +12,16 @@ namespace princax {
 struct Effort {
   double bundle_product;  // multiplying eight vectors
   double cross_product;
+  // How many vectors a pass over the data should carry. Data on disk ask for more than eight,
+  // because reading them costs the same however many there are.
+  size_t vectors_per_pass = 8;
 };
 
+class Data;
+using LaneVisitor = std::function<void(const Data& panel, Range rows, size_t lane)>;
+
 // The centred, scaled and weighted matrix A. It is never formed: each product reads the raw cells.
+// What transposed() and slice() return may borrow from the Data that they came from.
 class Data {
  public:
   virtual ~Data() = default;
@@ -31,6 +38,13 @@ class Data {
   virtual void cross(View out) const = 0;
   virtual void copy_to(View out) const = 0;
 
+  // Visits the rows a panel at a time. Panels are in memory, so any thread may multiply them. Each
+  // belongs to one of `lanes`; lanes run in parallel, and a lane's panels in order. The default
+  // cuts slices. Data that must be read first, or that wrap other data, have a loop of their own.
+  virtual void walk(size_t vectors, size_t lanes, const LaneVisitor& visit) const;
+  // out = A' * (A * b). By default the second product finds each panel still in cache.
+  virtual void cross_times(ConstView b, View out) const;
+
   // How many rows to take at a time when multiplying by this many vectors.
   virtual size_t panel_rows(size_t vectors) const = 0;
   virtual Effort effort() const = 0;
@@ -46,8 +60,13 @@ void for_each_panel(const Data& data, size_t vectors, const PanelVisitor& visit)
 
 // Sets `out` to the sum of what `add` adds for each panel.
 void sum_over_panels(const Data& data, size_t vectors, View out, const PanelAdder& add);
+void sum_over_panels(const Data& data, size_t vectors, View out,
+                     const std::function<void(const Data& panel, Range rows, View sum)>& add);
 
-// out = A' * (A * b). The second product finds each panel still in cache.
-void cross_times(const Data& data, ConstView b, View out);
+inline void cross_times(const Data& data, ConstView b, View out) { data.cross_times(b, out); }
+
+void fill_zero(View out);
+// out += term
+void add_to(View out, ConstView term);
 
 }  // namespace princax

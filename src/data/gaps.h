@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <utility>
 
 #include "cells.h"
@@ -15,17 +16,12 @@ struct Gaps {
 // Finds the cells that are not finite. `weights` may be null; rows of weight zero are skipped.
 inline Gaps find_gaps(const Cells& cells, const double* weights) {
   Gaps gaps{std::vector<bool>(cells.rows), std::vector<bool>(cells.cols), std::nullopt};
-  const auto inspect = [&](size_t row, size_t col, double value) {
-    if (std::isfinite(value) || (weights != nullptr && weights[row] == 0)) return;
+  cells.for_each_non_finite([&](size_t row, size_t col, double value) {
+    if (weights != nullptr && weights[row] == 0) return;
     if (std::isinf(value) && !gaps.infinite) gaps.infinite = {row, col};
     gaps.in_row[row] = true;
     gaps.in_column[col] = true;
-  };
-  if (cells.sparse) cells.for_each_entry({0, cells.rows}, {0, cells.cols}, inspect);
-  for (size_t col = 0; col < cells.columns.size(); ++col) {
-    const Column column = cells.columns[col];
-    for (size_t row = 0; row < cells.rows; ++row) inspect(row, col, column.cell(row));
-  }
+  });
   return gaps;
 }
 

@@ -1,3 +1,5 @@
+#include <optional>
+
 #include "../kernels/sparse_product.h"
 #include "../runtime/memory.h"
 #include "../runtime/threads.h"
@@ -9,64 +11,75 @@ namespace {
 // The most doubles that the threads' own sums may take.
 constexpr size_t kPartialSumCells = size_t{3} << 20U;
 
-struct Panels {
-  Range rows;
-  size_t height;
-  size_t count;
-  size_t threads;
+size_t threads_to_multiply(const Data& data, size_t vectors) {
+  return threads_for(data.effort().bundle_product *
+                     static_cast<double>(divide_up(vectors, kBundle)));
+}
 
-  Panels(const Data& data, size_t vectors)
-      : rows{0, data.rows()},
-        height(data.panel_rows(vectors)),
-        count(divide_up(rows.end, height)),
-        threads(threads_for(data.effort().bundle_product *
-                            static_cast<double>(divide_up(vectors, kBundle)))) {
-    // Too few panels would share out unevenly, so each product takes the threads instead.
-    if (count < 4 * threads && count % threads != 0) threads = 1;
-  }
-
-  Range operator[](size_t index) const { return rows.from(index * height, height); }
-};
+}  // namespace
 
 void fill_zero(View out) {
   for (size_t j = 0; j < out.cols; ++j) std::fill_n(&out(0, j), out.rows, 0.0);
 }
 
-}  // namespace
-
-void for_each_panel(const Data& data, size_t vectors, const PanelVisitor& visit) {
-  const Panels panels(data, vectors);
-  parallel_for(panels.count, panels.threads,
-               [&](size_t index) { visit(*data.slice(panels[index]), panels[index]); });
-}
-
-void sum_over_panels(const Data& data, size_t vectors, View out, const PanelAdder& add) {
-  const Panels panels(data, vectors);
-  const size_t cells = out.rows * out.cols;
-  const size_t parts = (panels.threads - 1) * cells <= kPartialSumCells ? panels.threads : 1;
-  const Buffer partial((parts - 1) * cells);
-  const auto sum = [&](size_t part) {
-    return part == 0 ? out
-                     : View{partial.data() + (part - 1) * cells, out.rows, out.cols, out.rows};
-  };
-  parallel_for(parts, parts, [&](size_t part) {
-    fill_zero(sum(part));
-    const Range own = Range{0, panels.count}.part(part, parts);
-    for (size_t index = own.begin; index < own.end; ++index) {
-      add(*data.slice(panels[index]), sum(part));
-      checkpoint();
-    }
-  });
-  for (size_t part = 1; part < parts; ++part) {
-    const View other = sum(part);
-    for (size_t j = 0; j < out.cols; ++j) {
-      for (size_t i = 0; i < out.rows; ++i) out(i, j) += other(i, j);
-    }
+void add_to(View out, ConstView term) {
+  for (size_t j = 0; j < out.cols; ++j) {
+    for (size_t i = 0; i < out.rows; ++i) out(i, j) += term(i, j);
   }
 }
 
-void cross_times(const Data& data, ConstView b, View out) {
-  sum_over_panels(data, b.cols, out, [&](const Data& panel, View sum) {
+void Data::walk(size_t vectors, size_t lanes, const LaneVisitor& visit) const {
+  const size_t height = panel_rows(vectors);
+  const size_t count = divide_up(rows(), height);
+  size_t threads = threads_to_multiply(*this, vectors);
+  // Too few panels would divide unevenly, so each product takes the threads instead.
+  if (count < 4 * threads && count % threads != 0) threads = 1;
+  lanes = threads == 1 ? 1 : std::min(lanes, count);
+  parallel_for(lanes, threads, [&](size_t lane) {
+    const Range own = Range{0, count}.part(lane, lanes);
+    for (size_t index = own.begin; index < own.end; ++index) {
+      const Range panel = Range{0, rows()}.from(index * height, height);
+      visit(*slice(panel), panel, lane);
+      checkpoint();
+    }
+  });
+}
+
+void for_each_panel(const Data& data, size_t vectors, const PanelVisitor& visit) {
+  data.walk(vectors, data.rows(),
+            [&](const Data& panel, Range rows, size_t /*lane*/) { visit(panel, rows); });
+}
+
+// Each lane has a sum of its own, and they are added in order, so the result repeats to the bit.
+void sum_over_panels(const Data& data, size_t vectors, View out,
+                     const std::function<void(const Data& panel, Range rows, View sum)>& add) {
+  const size_t cells = out.rows * out.cols;
+  const size_t threads = threads_to_multiply(data, vectors);
+  std::vector<std::optional<Buffer>> partial((threads - 1) * cells <= kPartialSumCells ? threads
+                                                                                       : 1);
+  const auto sum = [&](size_t lane) {
+    return lane == 0 ? out : View{partial[lane]->data(), out.rows, out.cols, out.rows};
+  };
+  fill_zero(out);
+  data.walk(vectors, partial.size(), [&](const Data& panel, Range rows, size_t lane) {
+    if (lane > 0 && !partial[lane]) {
+      partial[lane].emplace(cells);
+      fill_zero(sum(lane));
+    }
+    add(panel, rows, sum(lane));
+  });
+  for (size_t lane = 1; lane < partial.size(); ++lane) {
+    if (partial[lane]) add_to(out, sum(lane).read_only());
+  }
+}
+
+void sum_over_panels(const Data& data, size_t vectors, View out, const PanelAdder& add) {
+  sum_over_panels(data, vectors, out,
+                  [&](const Data& panel, Range /*rows*/, View sum) { add(panel, sum); });
+}
+
+void Data::cross_times(ConstView b, View out) const {
+  sum_over_panels(*this, b.cols, out, [&](const Data& panel, View sum) {
     const Buffer buffer(panel.rows() * b.cols);
     const View scores{buffer.data(), panel.rows(), b.cols, panel.rows()};
     panel.times(b, scores, Write::kSet, nullptr);

@@ -1,13 +1,14 @@
 #include "projection.h"
 
 #include "../kernels/product.h"
+#include "../kernels/sparse_product.h"
 #include "../runtime/memory.h"
 #include "../runtime/watch.h"
 
 namespace princax {
 namespace {
 
-// Pythagoras leaves a squared residual of this share of its row eight digits.
+// |row|^2 - |scores|^2 cancels. Below this fraction of |scores|^2 it has fewer than eight digits.
 constexpr double kCancelled = 1e-7;
 
 // Sets the squared lengths of rows - scores * axes', by writing out the difference.

@@ -142,8 +142,8 @@ size_t SparseData::panel_rows(size_t /*vectors*/) const {
 }
 
 double SparseData::entry_count() const {
-  const Cells& cells = store_->cells();
-  return cells.stored_count() * static_cast<double>(rows_.size()) /
+  const SparseCells& cells = store_->cells();
+  return static_cast<double>(cells.entry_count()) * static_cast<double>(rows_.size()) /
          static_cast<double>(cells.rows) * static_cast<double>(cols_.size()) /
          static_cast<double>(cells.cols);
 }

@@ -4,16 +4,15 @@
 
 namespace princax {
 
-SparseStore::SparseStore(const Cells& raw, const std::vector<Column>& columns,
-                         const double* spreads, const double* row_factors)
-    : row_factors_(row_factors),
-      cells_(without_hidden_gaps(raw)),
-      banded_(*cells_.sparse),
+SparseStore::SparseStore(const SparseCells& raw, const Scaling& scaling)
+    : row_factors_(scaling.row_factors),
+      cells_(without_gaps(raw, scaling)),
+      banded_(cells_.matrix),
       factors_(raw.cols),
       offsets_(raw.cols) {
   for (size_t col = 0; col < raw.cols; ++col) {
-    const Column& column = columns[col];
-    if (column.unit != 1 || needs_explicit_centring(column.shift, spreads[col])) {
+    const Column& column = scaling.columns[col];
+    if (column.unit != 1 || needs_explicit_centring(column.shift, scaling.spreads[col])) {
       full_cols_.push_back(col);
       full_columns_.push_back(column);
     } else {
@@ -21,7 +20,7 @@ SparseStore::SparseStore(const Cells& raw, const std::vector<Column>& columns,
       offsets_[col] = -column.standardise(0);
     }
   }
-  fill_full_columns();
+  fill_full_columns(raw);
 }
 
 Range SparseStore::full_within(Range cols) const {
@@ -32,30 +31,31 @@ Range SparseStore::full_within(Range cols) const {
   return {place(cols.begin), place(cols.end)};
 }
 
-// A row of weight zero may hold NaN, which a product would spread. Only then are values copied.
-Cells SparseStore::without_hidden_gaps(Cells raw) {
-  Compressed& matrix = *raw.sparse;
-  const auto count = static_cast<size_t>(raw.stored_count());
-  for (size_t entry = 0; row_factors_ != nullptr && entry < count; ++entry) {
-    if (std::isfinite(matrix.value(entry))) continue;
-    finite_values_.resize(count);
-    for (size_t i = 0; i < count; ++i) {
-      finite_values_[i] = std::isfinite(matrix.value(i)) ? matrix.value(i) : 0;
+// A product would spread the NaN of a gap that is to be filled, or of a row of weight zero. Only
+// where there is one are the values copied.
+SparseCells SparseStore::without_gaps(SparseCells raw, const Scaling& scaling) {
+  if (raw.cols == 0 || (row_factors_ == nullptr && !scaling.columns[0].fills_gaps)) return raw;
+  if (raw.is_finite()) return raw;
+  finite_values_.resize(raw.entry_count());
+  size_t entry = 0;
+  raw.for_each_entry({0, raw.rows}, {0, raw.cols}, [&](size_t row, size_t col, double value) {
+    const Column& column = scaling.columns[col];
+    if (std::isnan(value) && column.fills_gaps) {
+      value = column.factor == 0 ? 0 : (column.fill / column.factor + column.shift) / column.unit;
     }
-    matrix.values = Column{finite_values_.data()};
-    break;
-  }
+    finite_values_[entry++] = row_factor(row) == 0 ? 0 : value;
+  });
+  raw.matrix.values = Column{finite_values_.data()};
   return raw;
 }
 
-void SparseStore::fill_full_columns() {
+void SparseStore::fill_full_columns(const SparseCells& raw) {
   require_memory(8.0 * static_cast<double>(cells_.rows) * static_cast<double>(full_cols_.size()),
                  "Many sparse columns lie far from their centres; check `center`.");
   full_cells_.resize(cells_.rows * full_cols_.size());
   for (size_t i = 0; i < full_cols_.size(); ++i) {
     double* filled = full_cells_.data() + i * cells_.rows;
-    cells_.for_each_entry({0, cells_.rows}, {full_cols_[i], full_cols_[i] + 1},
-                          [&](size_t row, size_t /*col*/, double value) { filled[row] = value; });
+    raw.write_column(full_cols_[i], filled);
     full_columns_[i].cells = filled;
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cells.h"
+#include "sparse_cells.h"
 
 namespace princax {
 
@@ -11,14 +11,11 @@ namespace princax {
 // o.
 class SparseStore {
  public:
-  // `columns` say how each column is centred and scaled, and `spreads` are their root mean squares
-  // about the centres. `row_factors` may be null.
-  SparseStore(const Cells& raw, const std::vector<Column>& columns, const double* spreads,
-              const double* row_factors);
+  SparseStore(const SparseCells& raw, const Scaling& scaling);
   SparseStore(const SparseStore&) = delete;
   SparseStore& operator=(const SparseStore&) = delete;
 
-  const Cells& cells() const { return cells_; }
+  const SparseCells& cells() const { return cells_; }
   const Banded& banded() const { return banded_; }
 
   double row_factor(size_t row) const { return row_factors_ == nullptr ? 1 : row_factors_[row]; }
@@ -33,12 +30,12 @@ class SparseStore {
   Range full_within(Range cols) const;
 
  private:
-  Cells without_hidden_gaps(Cells raw);
-  void fill_full_columns();
+  SparseCells without_gaps(SparseCells raw, const Scaling& scaling);
+  void fill_full_columns(const SparseCells& raw);
 
   const double* row_factors_;
   std::vector<double> finite_values_;
-  Cells cells_;
+  SparseCells cells_;
   Banded banded_;
   std::vector<double> factors_;
   std::vector<double> offsets_;

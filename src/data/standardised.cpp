@@ -1,7 +1,6 @@
 #include "standardised.h"
 
-#include "dense.h"
-#include "sparse.h"
+#include "units.h"
 
 namespace princax {
 namespace {
@@ -22,16 +21,32 @@ std::pair<double, double> spread_range(const Standard& standard, size_t cols) {
   return {smallest, largest};
 }
 
-double common_unit(const Standard& standard, size_t cols) {
-  const double largest = spread_range(standard, cols).second;
-  const int exponent = largest == 0 ? 0 : std::clamp(std::ilogb(largest), -880, 880);
-  return std::abs(exponent) <= 32 ? 1 : std::ldexp(1.0, -exponent);
+// A standard deviation has the divisor of cov.wt(). This turns it into a root mean square, which is
+// far smaller where one weight dominates.
+double spread_per_sdev(const double* weights, size_t rows) {
+  if (weights == nullptr) return 1;
+  double total = 0;
+  double pairs = 0;
+  for (size_t row = 0; row < rows; ++row) {
+    pairs += weights[row] * total;
+    total += weights[row];
+  }
+  return total > 0 ? std::sqrt(2 * pairs) / total : 1;
 }
 
-// Near the ends of the doubles' range, a difference or a reciprocal needs room.
-double column_unit(double magnitude) {
-  if (magnitude > 0x1p900) return 0x1p-128;
-  return magnitude > 0 && magnitude < 0x1p-900 ? 0x1p128 : 1;
+Column column_terms(const Standard& standard, size_t col, double unit) {
+  Column column;
+  const double center = value_or(standard.center, col, 0);
+  // Near the ends of the doubles' range, a difference or a reciprocal needs room.
+  column.unit = unit_for(std::max(std::abs(center), standard.sdev[col]), 900, 128);
+  column.shift = center * column.unit;
+  column.factor = unit / (value_or(standard.scale, col, 1) * column.unit);
+  column.offset = value_or(standard.center_low, col, 0) * column.unit * column.factor;
+  if (standard.fill != nullptr) {
+    column.fill = standard.fill[col] == center ? 0 : column.standardise(standard.fill[col]);
+    column.fills_gaps = true;
+  }
+  return column;
 }
 
 }  // namespace
@@ -42,29 +57,22 @@ bool units_differ(const Standard& standard, size_t cols) {
 }
 
 Standardised::Standardised(const Cells& cells, const Standard& standard, const double* weights)
-    : unit_(common_unit(standard, cells.cols)), columns_(cells.columns) {
-  columns_.resize(cells.cols);
+    : unit_(unit_for(spread_range(standard, cells.cols).second, 32)),
+      columns_(cells.cols),
+      spreads_(cells.cols),
+      row_factors_(weights == nullptr ? 0 : cells.rows) {
+  const double to_spread = spread_per_sdev(weights, cells.rows);
   for (size_t col = 0; col < cells.cols; ++col) {
-    Column& column = columns_[col];
-    const double center = value_or(standard.center, col, 0);
-    column.unit = column_unit(std::max(std::abs(center), standard.sdev[col]));
-    column.shift = center * column.unit;
-    column.factor = unit_ / (value_or(standard.scale, col, 1) * column.unit);
-    column.offset = value_or(standard.center_low, col, 0) * column.unit * column.factor;
+    columns_[col] = column_terms(standard, col, unit_);
+    spreads_[col] = standard.sdev[col] * to_spread;
   }
-  for (const size_t col : standard.constant) columns_[col].factor = columns_[col].offset = 0;
-
-  for (size_t row = 0; weights != nullptr && row < cells.rows; ++row) {
-    row_factors_.push_back(std::sqrt(weights[row]));
+  for (const size_t col : standard.constant) {
+    columns_[col].factor = columns_[col].offset = columns_[col].fill = 0;
   }
-  const double* row_factors = weights == nullptr ? nullptr : row_factors_.data();
-  if (cells.sparse) {
-    data_ =
-        std::make_unique<SparseData>(store_.emplace(cells, columns_, standard.sdev, row_factors));
-  } else {
-    data_ =
-        std::make_unique<DenseData>(Operand(columns_.data(), cells.rows, cells.cols, row_factors));
-  }
+  for (size_t row = 0; row < row_factors_.size(); ++row)
+    row_factors_[row] = std::sqrt(weights[row]);
+  data_ = cells.standardise(
+      {columns_.data(), spreads_.data(), weights == nullptr ? nullptr : row_factors_.data()});
 }
 
 }  // namespace princax

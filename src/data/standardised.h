@@ -1,7 +1,6 @@
 #pragma once
 
-#include "data.h"
-#include "sparse_store.h"
+#include "cells.h"
 
 namespace princax {
 
@@ -11,6 +10,7 @@ struct Standard {
   const double* center_low = nullptr;
   const double* scale = nullptr;
   const double* sdev = nullptr;  // about the centre, in the column's own units
+  const double* fill = nullptr;  // what a gap is read as
   std::vector<size_t> constant;  // columns that count as zero
 };
 
@@ -27,16 +27,15 @@ class Standardised {
 
   const Data& data() const { return *data_; }
 
-  // The data are this power of two times the standardised cells. It brings them near 1, so that
-  // their squares neither overflow nor vanish, and it changes no digit.
+  // The data are this power of two times the standardised cells: see unit_for().
   double unit() const { return unit_; }
 
  private:
   double unit_;
   std::vector<Column> columns_;
+  std::vector<double> spreads_;
   std::vector<double> row_factors_;
-  std::optional<SparseStore> store_;
-  std::unique_ptr<Data> data_;
+  std::shared_ptr<const Data> data_;
 };
 
 }  // namespace princax

@@ -1,26 +1,10 @@
 #include "statistics.h"
 
 #include "../kernels/lanes.h"
-#include "../runtime/threads.h"
+#include "units.h"
 
 namespace princax {
 namespace {
-
-constexpr ColumnStatistics kNotFinite{NAN, NAN, NAN};
-
-// A sum that keeps what rounding takes from it (Knuth's two-sum).
-struct ExactSum {
-  double high = 0;
-  double low = 0;
-
-  void add(double term) {
-    const double sum = high + term;
-    const double added = sum - high;
-    low += (high - (sum - added)) + (term - added);
-    high = sum;
-  }
-  double value() const { return high + low; }
-};
 
 // Weighted sums of 1, x and x^2.
 struct Sums {
@@ -102,9 +86,9 @@ ColumnStatistics summarise_in_unit(Column column, const double* weights, size_t 
     if (before == 0) mean.high = column.shift;
     const double offset = chunk.first / chunk.weight;
     const double step = (column.shift - mean.high) + (offset - mean.low);
-    const double share = chunk.weight / weight.value();
-    scatter.add(chunk.second - chunk.first * offset + step * step * share * before);
-    mean.add(step * share);
+    const double fraction = chunk.weight / weight.value();
+    scatter.add(chunk.second - chunk.first * offset + step * step * fraction * before);
+    mean.add(step * fraction);
     column.shift = mean.value();
   }
   if (weight.value() == 0) return {};
@@ -112,19 +96,13 @@ ColumnStatistics summarise_in_unit(Column column, const double* weights, size_t 
   rounded.add(mean.low);
   const double variance = scatter.value() / weight.value();
   return {rounded.high / column.unit, rounded.low / column.unit,
-          std::sqrt(variance < 0 ? 0 : variance) / column.unit};
+          std::sqrt(variance < 0 ? 0 : variance) / column.unit, weight.value()};
 }
 
-bool squares_are_safe(double magnitude) { return magnitude > 1e-100 && magnitude < 1e100; }
-
-// A power of two that brings this magnitude near 1.
-double unit_for(double magnitude) {
-  return std::ldexp(1.0, -std::clamp(std::ilogb(magnitude), -1000, 1000));
-}
-
-ColumnStatistics summarise_dense(Column column, const double* weights, size_t rows) {
+ColumnStatistics summarise_all(Column column, const double* weights, size_t rows) {
   const ColumnStatistics plain = summarise_in_unit(column, weights, rows);
-  if (squares_are_safe(std::abs(plain.mean) + plain.spread)) return plain;
+  const double size = std::abs(plain.mean) + plain.spread;
+  if (size > 0 && unit_for_squares(size) == 1) return plain;
   double largest = 0;
   for (size_t row = 0; row < rows; ++row) {
     if (weights != nullptr && weights[row] == 0) continue;
@@ -132,81 +110,43 @@ ColumnStatistics summarise_dense(Column column, const double* weights, size_t ro
     if (!std::isfinite(magnitude)) return kNotFinite;
     if (magnitude > largest) largest = magnitude;
   }
-  if (largest == 0) return {};
+  if (largest == 0) return plain;
   column.unit = unit_for(largest);
   return summarise_in_unit(column, weights, rows);
 }
 
-ColumnStatistics summarise_filled(const Cells& cells, size_t col, const double* weights) {
-  std::vector<double> filled(cells.rows);
-  cells.for_each_entry({0, cells.rows}, {col, col + 1},
-                       [&](size_t row, size_t /*col*/, double value) { filled[row] = value; });
-  return summarise_dense(Column{filled.data()}, weights, cells.rows);
-}
-
-// Raw sums are accurate for a mostly empty column, whose mean is small beside its spread.
-void summarise_sparse(const Cells& cells, Range cols, const double* weights, double total_weight,
-                      ColumnStatistics* out) {
-  struct RawSums {
-    ExactSum first;
-    ExactSum second;
-    double largest = 0;
-    double unit = 1;
-  };
-  std::vector<RawSums> raw(cols.size());
-  const auto sweep = [&] {
-    cells.for_each_entry({0, cells.rows}, cols, [&](size_t row, size_t col, double value) {
-      const double weight = weights == nullptr ? 1 : weights[row];
-      if (weight == 0) return;
-      RawSums& sums = raw[col - cols.begin];
-      sums.largest = std::max(sums.largest, std::abs(value));
-      value *= sums.unit;
-      sums.first.add(weight * value);
-      sums.second.add(weight * value * value);
-    });
-  };
-  sweep();
-  const auto is_extreme = [](const RawSums& sums) {
-    return sums.largest > 0 && !squares_are_safe(sums.largest);
-  };
-  if (std::any_of(raw.begin(), raw.end(), is_extreme)) {
-    for (RawSums& sums : raw) sums = {{}, {}, 0, is_extreme(sums) ? unit_for(sums.largest) : 1};
-    sweep();
-  }
-  for (size_t col = cols.begin; col < cols.end && total_weight > 0; ++col) {
-    const RawSums& sums = raw[col - cols.begin];
-    const double mean = sums.first.value() / total_weight;
-    const double spread =
-        std::sqrt(std::max(0.0, sums.second.value() / total_weight - mean * mean));
-    if (!std::isfinite(mean)) {
-      out[col] = kNotFinite;
-    } else if (needs_explicit_centring(mean, spread)) {
-      out[col] = summarise_filled(cells, col, weights);
-    } else {
-      out[col] = {mean / sums.unit, 0, spread / sums.unit};
-    }
-  }
-}
-
 }  // namespace
 
-std::vector<ColumnStatistics> column_statistics(const Cells& cells, const double* weights) {
-  std::vector<ColumnStatistics> statistics(cells.cols);
-  ExactSum total_weight;
-  for (size_t row = 0; cells.sparse && row < cells.rows; ++row) {
-    total_weight.add(weights == nullptr ? 1 : weights[row]);
+ColumnStatistics summarise(const Column& column, size_t rows, const Counted& counted) {
+  if (!counted.skips_gaps) return summarise_all(column, counted.weights, rows);
+  std::vector<double> observed(rows);
+  for (size_t row = 0; row < rows; ++row) {
+    observed[row] = std::isnan(column.cell(row)) ? 0 : counted.weight(row);
   }
-  parallel_ranges(
-      {0, cells.cols}, (cells.sparse ? 300 : 30) * cells.stored_count(), [&](Range cols) {
-        if (cells.sparse) {
-          summarise_sparse(cells, cols, weights, total_weight.value(), statistics.data());
-          return;
-        }
-        for (size_t col = cols.begin; col < cols.end; ++col) {
-          statistics[col] = summarise_dense(cells.columns[col], weights, cells.rows);
-        }
-      });
-  return statistics;
+  return summarise_all(column, observed.data(), rows);
+}
+
+void ColumnStatistics::merge(ColumnStatistics other) {
+  // The step from the heavier mean is the shorter, and so is its rounding.
+  if (other.weight > weight) std::swap(*this, other);
+  if (other.weight == 0) return;
+  const double total = weight + other.weight;
+  const double own = std::sqrt(weight / total);
+  const double others = std::sqrt(other.weight / total);
+  const double step = (other.mean - mean) + (other.mean_low - mean_low);
+  ExactSum moved{mean, mean_low};
+  moved.add(step * (other.weight / total));
+  ExactSum rounded{moved.high, 0};
+  rounded.add(moved.low);
+  *this = {rounded.high, rounded.low,
+           std::hypot(std::hypot(own * spread, others * other.spread), own * others * step), total};
+}
+
+ExactSum total_weight(const Counted& counted, size_t rows) {
+  if (counted.weights == nullptr) return {static_cast<double>(rows), 0};
+  ExactSum total;
+  for (size_t row = 0; row < rows; ++row) total.add(counted.weights[row]);
+  return total;
 }
 
 }  // namespace princax

@@ -75,3 +75,21 @@ test_that("a malformed sparse matrix is an error", {
   triplets@i[1] <- 99L
   expect_refusal(pca(triplets), "malformed")
 })
+
+test_that("one dominant weight leaves a sparse fit as accurate as a dense one", {
+  withr::local_seed(3)
+  dense <- as.matrix(Matrix::rsparsematrix(300, 20, 0.3))
+  for (heavy in c(1e6, 1e15, 1e30)) {
+    weights <- c(heavy, rep(1, 299))
+    # Shifting by the heavy row is exact for it, so nothing cancels here.
+    shifted <- sweep(dense, 2, dense[1, ])
+    centred <- sweep(shifted, 2, colSums(shifted) / sum(weights))
+    reference <- centred * sqrt(weights * sum(weights) / (2 * 299 * heavy + 299 * 298))
+    for (storage in c("sparse_columns", "sparse_rows")) {
+      for (solver in solvers) {
+        fit <- pca(as_storage(dense, storage), 5, weights = weights, solver = solver)
+        expect_promises(fit, reference, label = paste(heavy, storage, solver))
+      }
+    }
+  }
+})

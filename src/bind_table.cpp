@@ -1,0 +1,64 @@
+// The bindings that look over a table before it is fitted.
+#include "data/gaps.h"
+#include "r_call.h"
+#include "r_objects.h"
+
+namespace princax {
+namespace {
+
+// A gap that takes its column's mean adds weight and no squares.
+Rcpp::List list_statistics(std::vector<ColumnStatistics> columns, double total) {
+  for (ColumnStatistics& column : columns) {
+    if (column.weight < total) column.spread *= std::sqrt(column.weight / total);
+  }
+  const auto collect = [&](double ColumnStatistics::*member) {
+    Rcpp::NumericVector values = new_vector(columns.size());
+    std::transform(columns.begin(), columns.end(), values.begin(), std::mem_fn(member));
+    return values;
+  };
+  return Rcpp::List::create(Rcpp::Named("mean") = collect(&ColumnStatistics::mean),
+                            Rcpp::Named("mean_low") = collect(&ColumnStatistics::mean_low),
+                            Rcpp::Named("spread") = collect(&ColumnStatistics::spread));
+}
+
+Rcpp::List summarise_table(SEXP r_cells, SEXP weights, bool fills_gaps) {
+  const auto cells = read_cells(r_cells);
+  const Counted counted{read_optional(weights, cells->rows, "weights"), fills_gaps};
+  return list_statistics(cells->statistics(counted),
+                         fills_gaps ? total_weight(counted, cells->rows).value() : 0);
+}
+
+// As R's which().
+std::vector<int> which(const std::vector<bool>& flags) {
+  std::vector<int> positions;
+  for (size_t i = 0; i < flags.size(); ++i) {
+    if (flags[i]) positions.push_back(static_cast<int>(i + 1));
+  }
+  return positions;
+}
+
+Rcpp::List list_gaps(SEXP r_cells, SEXP weights) {
+  const auto cells = read_cells(r_cells);
+  const Gaps gaps = find_gaps(*cells, read_optional(weights, cells->rows, "weights"));
+  std::vector<int> infinite;
+  if (gaps.infinite) {
+    infinite = {static_cast<int>(gaps.infinite->first + 1),
+                static_cast<int>(gaps.infinite->second + 1)};
+  }
+  return Rcpp::List::create(Rcpp::Named("rows") = which(gaps.in_row),
+                            Rcpp::Named("columns") = which(gaps.in_column),
+                            Rcpp::Named("infinite") = infinite);
+}
+
+}  // namespace
+}  // namespace princax
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_column_statistics(SEXP cells, SEXP weights, bool fills_gaps = false) {
+  return princax::call_from_r([&] { return princax::summarise_table(cells, weights, fills_gaps); });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_find_gaps(SEXP cells, SEXP weights) {
+  return princax::call_from_r([&] { return princax::list_gaps(cells, weights); });
+}
