@@ -80,5 +80,7 @@ newdata_table <- function(fit, newdata, env, argument = "newdata") {
   }
   if (!is.null(fit$recipe)) newdata <- follow_recipe(fit$recipe, newdata, env, argument)
   axes <- fit$rotation
-  align_table(as_table(newdata, argument), dimnames(axes)[[1L]], dim(axes)[1L], argument)
+  table <- as_table(newdata, argument)
+  if (!is.null(fit$standard$levels)) table <- with_indicators(table, fit$standard$levels, argument)
+  align_table(table, dimnames(axes)[[1L]], dim(axes)[1L], argument)
 }

@@ -43,7 +43,7 @@ request_like <- function(fit, k = NULL, weights = fit$weights, scores = FALSE) {
 
 # Fits a table of the fitted rows by the method of `fit`, which has given its warnings already.
 refit <- function(fit, table, request = request_like(fit)) {
-  table["aside"] <- list(NULL)
+  table[c("aside", "levels")] <- list(NULL, fit$standard$levels)
   again <- suppressMessages(
     suppressWarnings(fit_table(table, request), classes = "princax_warning"),
     classes = "princax_message"

@@ -1,5 +1,5 @@
 fit_in_memory <- function(x, request) {
-  fit_table(measurement_table(x, keep = request$weights), request)
+  fit_table(measurement_table(x, keep = request$weights, request = request), request)
 }
 
 fit_table <- function(table, request) {
@@ -22,8 +22,9 @@ fit_cells <- function(table, request) {
   }
   totals <- weight_totals(used$weights, table$n)
   check_row_count(totals$n)
-  limit <- component_limit(totals$n, table$d, request)
+  limit <- component_limit(totals$n, table$d - length(table$levels), request)
   standard <- new_standard(used$statistics, totals, request, table$names, table$recipe)
+  standard <- scale_levels(standard, table$levels, totals)
   solved <- solve_components(
     table, standard, used$weights, totals$divisor, limit, request,
     scores = !isFALSE(request$scores)

@@ -78,7 +78,7 @@
 #' @param condition A factor, a numeric vector, matrix or data frame, names of
 #'   columns of `x`, or `NULL`: what to remove by least squares first.
 #' @param factors String: `"aside"` sets factors and text aside, and `"include"`
-#'   fits them beside the numbers.
+#'   fits them beside the numbers; see [mixed_columns].
 #' @param robust Logical: whether to keep outliers from steering the fit.
 #'
 #' @return A list of class `princax_pca` and `pca`. A fit that holds every

@@ -15,7 +15,7 @@ new_request <- function(k = NULL, variance = NULL, center = TRUE, scale = FALSE,
   if (transpose || !is.null(condition)) abort("`transpose` and `condition` are not supported.")
 
   check_choice(factors, c("aside", "include"), "factors")
-  if (factors == "include") abort("`factors = \"include\"` is not supported.")
+  if (factors == "include") check_mixed_request(center, scale, missing)
 
   check_flag(robust, "robust")
   if (robust) abort("`robust = TRUE` is not supported.")

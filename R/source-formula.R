@@ -13,10 +13,10 @@ fit_formula <- function(formula, data, request) {
   expressions <- formula_expressions(formula, setdiff(names(data), weight_column))
   variables <- formula_variables(data, environment(formula))
   columns <- evaluate_terms(expressions, variables)
-  table <- measurement_table(as_frame(columns, data), keep = all.vars(formula))
+  table <- measurement_table(as_frame(columns, data), keep = all.vars(formula), request = request)
   table["aside"] <- list(add_unused_labels(table$aside, data, table$n))
 
-  measured <- !names(columns) %in% names(table$aside)
+  measured <- !names(columns) %in% setdiff(names(table$aside), names(table$levels))
   table$recipe <- Map(function(column, expression) {
     if (is.name(expression)) {
       return(expression)

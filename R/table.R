@@ -5,6 +5,7 @@
 #   names      column names, or NULL
 #   row_names  or NULL
 #   aside      a data frame of the columns that are not numbers, or NULL
+#   levels     those of the factors whose indicators end the columns (mixed.R), or NULL
 
 as_table <- function(x, argument = "x") {
   if (is.data.frame(x)) {
@@ -36,7 +37,7 @@ conversion_hint <- function(x) {
 
 # The table of data to fit, which tells the user what it leaves out. Columns
 # named in `keep` are not taken for row counters.
-measurement_table <- function(x, argument = "x", keep = NULL) {
+measurement_table <- function(x, argument = "x", keep = NULL, request = NULL) {
   table <- as_table(x, argument)
   if (!is.data.frame(x)) {
     check_fit_columns(table)
@@ -46,6 +47,11 @@ measurement_table <- function(x, argument = "x", keep = NULL) {
   digits <- check_aside(labels)
   counters <- judge_table(table, if (is.character(keep)) keep)
   if (length(counters) > 0L) table <- set_aside(table, counters)
+  if (identical(request$factors, "include")) {
+    table <- include_levels(table, if (is.character(request$condition)) request$condition)
+    labels <- labels[!names(labels) %in% names(table$levels)]
+    digits <- setdiff(digits, names(table$levels))
+  }
   check_fit_columns(table)
   announce_aside(labels, counters, digits)
   table

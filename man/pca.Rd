@@ -66,7 +66,7 @@ error where it cannot.}
 columns of \code{x}, or \code{NULL}: what to remove by least squares first.}
 
 \item{factors}{String: \code{"aside"} sets factors and text aside, and \code{"include"}
-fits them beside the numbers.}
+fits them beside the numbers; see \link{mixed_columns}.}
 
 \item{robust}{Logical: whether to keep outliers from steering the fit.}
 }
