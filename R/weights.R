@@ -33,31 +33,33 @@ attach_weights <- function(table, weights) {
   table
 }
 
-# Where each row's weight stands if the weights are named after the rows; otherwise NULL. Names
-# such as the groups in 1 / table(g)[g] repeat or name no row, and say nothing of the order.
+# Where each row's weight stands if the weights are named after the rows in another order;
+# otherwise NULL. Names such as the groups in 1 / table(g)[g] say nothing of the order.
 match_weights <- function(names, table) {
-  if (length(names) != table$n || anyDuplicated(names) > 0L) {
+  rows <- table$row_names
+  if (length(names) != table$n || identical(names, rows)) {
     return(NULL)
   }
-  rows <- if (is.null(table$row_names)) as.character(seq_len(table$n)) else table$row_names
-  positions <- match(rows, names)
-  if (is.null(table$row_names)) {
-    if (!isTRUE(is.unsorted(positions))) {
-      return(NULL)
-    }
+  positions <- match(if (is.null(rows)) seq_len(table$n) else rows, names)
+  if (is.null(rows) && isTRUE(is.unsorted(positions))) {
     abort(
       "`weights` is named by row numbers in another order, and the rows have no names. ",
       "Put the weights in the order of the rows, and `unname()` them."
     )
   }
-  lacking <- is.na(positions) | duplicated(positions)
-  if (!all(is.na(positions)) && !identical(make.unique(rows), names) && any(lacking)) {
+  # Groups may be called 1, 2 and 3, as a few rows are.
+  by_chance <- if (anyDuplicated(names) > 0L) table$n / 2 else 0
+  if (is.null(rows) || sum(!is.na(positions)) <= by_chance) {
+    return(NULL)
+  }
+  unclear <- is.na(positions) | duplicated(positions)
+  if (any(unclear)) {
     abort(
-      "`weights` is named after the rows, but has no weight of its own for ",
-      enumerate(rows[lacking]), ". Correct the names, or `unname()` it to match by position."
+      "`weights` is named after the rows, but lacks or would repeat the weight of ",
+      enumerate(unique(rows[unclear])), ". Correct the names, or `unname()` it to go by position."
     )
   }
-  if (!any(lacking)) positions
+  positions
 }
 
 # NA passes here: `missing` decides what becomes of such a row.

@@ -31,6 +31,29 @@ test_that("saved fits open whole and can be used", {
   }
 })
 
+test_that("every kind of saved fit gives the answers that it gave, and keeps its fields", {
+  for (path in saved_files("answers")) {
+    for (saved in readRDS(path)) {
+      expect_equal(fit_answers(saved$fit), saved$answers)
+      fields <- setdiff(names(saved$fit), c("format_version", "loadings"))
+      expect_equal(unclass(open_fit(saved$fit))[fields], unclass(saved$fit)[fields])
+      expect_output(print(saved$fit), "PCA of")
+      expect_output(print(saved$summary), "Eigenvalue")
+    }
+  }
+})
+
+test_that("a version 1 fit is fitted again by the method that made it", {
+  saved <- readRDS(test_path("saved", "answers-1.rds"))
+  for (kind in c("given", "uncentred", "weighted", "formula")) {
+    fit <- open_fit(saved[[kind]]$fit)
+    again <- refit(fit, fitted_table(fit, saved_cars, environment()))
+    expect_equal(again$sdev[seq_along(fit$sdev)], fit$sdev)
+  }
+  expect_true(is_self_scaled(open_fit(saved$weighted$fit)))
+  expect_false(is_self_scaled(open_fit(saved$given$fit)))
+})
+
 test_that("a saved summary takes more rows and gives the fit of them all", {
   for (path in saved_files("summary")) {
     summary <- readRDS(path)
