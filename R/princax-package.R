@@ -1,3 +1,21 @@
+#' @section From a job to its call:
+#' | To | Call |
+#' |---|---|
+#' | Fit a matrix, data frame, formula or sparse matrix | [pca()] |
+#' | Fit files, databases or Spark tables | [pca_sources] |
+#' | Fit chunks as they come, or a published covariance | [pca_moments()] |
+#' | Keep rows with gaps | [missing_values] |
+#' | Fit factors beside numbers | [mixed_columns] |
+#' | Choose the number of components | [choose_k()], [explained_variance()] |
+#' | Read the components | [variables()], [observations()], [confint()][confint.princax_pca()] |
+#' | Relate them to batches, groups or covariates | [associations()] |
+#' | Report a questionnaire | [adequacy()], [rotate_axes()] |
+#' | Find unusual rows | [outliers()] |
+#' | Score new rows, and go back | [predict()][predict.princax_pca()], [reconstruct()] |
+#' | Draw a figure | [plot()][plot.princax_pca()] |
+#' | Go on in broom, recipes or vegan | [tidiers], [step_princax()], [vegan_methods] |
+#' | Learn the algorithm | [steps], `vignette("lesson", package = "princax")` |
+#'
 #' @section Options:
 #' * `princax.threads` (whole number): threads for the compiled code. The
 #'   default is the number of cores that the process may use, at most 8 and at
@@ -11,5 +29,4 @@
 #'
 #' @useDynLib princax, .registration = TRUE
 #' @importFrom Rcpp sourceCpp
-#' @keywords internal
 "_PACKAGE"

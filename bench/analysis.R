@@ -1,5 +1,6 @@
 # Seconds for each analysis beside its peer. Both sides start from the data, so
-# the fit is included. Needs FactoMineR, mdatools, pcaMethods, psych and boot.
+# the fit is included. Needs FactoMineR, mdatools, pcaMethods, psych, GPArotation,
+# rrcov, recipes, vegan and boot.
 #   Rscript bench/analysis.R [pattern of the tasks to run]
 library(princax)
 
@@ -10,10 +11,11 @@ factor_data <- function(n, d, rank = 5L) {
   `colnames<-`(x, paste0("v", seq_len(d)))
 }
 
-# The best of as many runs as fit in half a second.
+# The best of as many runs as fit in half a second, and of two unless the first is slow: it may
+# have loaded a package.
 seconds <- function(run, x) {
   times <- numeric()
-  while (sum(times) < 0.5) {
+  while (sum(times) < 0.5 || length(times) < 2L && times < 3) {
     started <- Sys.time()
     suppressWarnings(suppressMessages(run(x)))
     times <- c(times, as.double(Sys.time() - started, units = "secs"))
@@ -21,8 +23,28 @@ seconds <- function(run, x) {
   min(times)
 }
 
-task <- function(name, peer_name, large, ours, peer) {
-  list(name = name, peer_name = peer_name, large = large, ours = ours, peer = peer)
+task <- function(name, peer_name, large, ours, peer, prepare = identity) {
+  as.list(environment())
+}
+
+# A data frame whose last three columns are factors of four levels.
+with_factors <- function(x) {
+  quarters <- function(j) cut(rank(x[, j], ties.method = "first"), 4L, letters[4 * j - 3:0])
+  data.frame(x, f1 = quarters(1), f2 = quarters(2), f3 = quarters(3))
+}
+
+oblique_task <- function(method) {
+  task(
+    paste("rotate_axes,", method), "psych::principal", c(20000, 200),
+    function(x) rotate_axes(pca(x, k = 3, scale = TRUE), method = method),
+    function(x) psych::principal(x, 3, rotate = method)
+  )
+}
+
+baked <- function(step, x) {
+  options <- list(center = TRUE, scale. = TRUE)
+  recipe <- step(recipes::recipe(x), recipes::all_numeric(), num_comp = 3, options = options)
+  recipes::bake(recipes::prep(recipe), x)
 }
 
 tasks <- list(
@@ -61,6 +83,40 @@ tasks <- list(
     function(x) rotate_axes(pca(x, k = 3, scale = TRUE)),
     function(x) psych::principal(x, 3)
   ),
+  oblique_task("promax"),
+  oblique_task("oblimin"),
+  task(
+    "adequacy", "psych::KMO, cortest.bartlett", c(20000, 200),
+    function(x) adequacy(pca(x, scale = TRUE, scores = FALSE)),
+    function(x) list(psych::KMO(r <- cor(x)), psych::cortest.bartlett(r, nrow(x)))
+  ),
+  task(
+    "robust", "rrcov::PcaHubert", c(20000, 100),
+    function(x) outliers(pca(x, k = 3, robust = TRUE)),
+    function(x) rrcov::PcaHubert(x, k = 3)
+  ),
+  task(
+    "mixed columns", "FactoMineR::FAMD", c(20000, 50),
+    function(x) pca(x, k = 5, scale = TRUE, factors = "include"),
+    function(x) FactoMineR::FAMD(x, graph = FALSE), with_factors
+  ),
+  task(
+    "associations", "FactoMineR::dimdesc", c(20000, 50),
+    function(x) {
+      fit <- pca(x, k = 3, scale = TRUE)
+      list(associations(fit, x), associations(fit, levels = TRUE))
+    },
+    function(x) FactoMineR::dimdesc(FactoMineR::PCA(x, quali.sup = ncol(x) - 2:0, graph = FALSE)),
+    with_factors
+  ),
+  task(
+    "step_princax", "recipes::step_pca", c(20000, 200),
+    function(x) baked(step_princax, x), function(x) baked(recipes::step_pca, x), as.data.frame
+  ),
+  task(
+    "vegan::scores", "vegan::rda", c(20000, 200),
+    function(x) vegan::scores(pca(x), scaling = 2), function(x) vegan::scores(vegan::rda(x))
+  ),
   task(
     "confint", "boot::boot of prcomp", c(5000, 50),
     function(x) confint(pca(x, scale = TRUE), k = 2),
@@ -77,6 +133,7 @@ set.seed(1)
 options(mc.cores = 2L, width = 120L)
 rows <- lapply(Filter(function(task) grepl(pattern, task$name), tasks), function(task) {
   inputs <- list(as.matrix(mtcars), factor_data(task$large[1L], task$large[2L]))
+  inputs <- lapply(inputs, task$prepare)
   ours <- vapply(inputs, seconds, 0, run = task$ours)
   peer <- vapply(inputs, seconds, 0, run = task$peer)
   data.frame(

@@ -8,6 +8,26 @@
 \description{
 Principal component analysis of matrices, data frames, sparse matrices and data larger than memory through one function. Every solver keeps one stated accuracy, reports shares of the total variance and fixes the signs of the axes. The core is threaded, vectorised 'C++' on 'Armadillo' that is fast with any 'BLAS'.
 }
+\section{From a job to its call}{
+\tabular{ll}{
+   To \tab Call \cr
+   Fit a matrix, data frame, formula or sparse matrix \tab \code{\link[=pca]{pca()}} \cr
+   Fit files, databases or Spark tables \tab \link{pca_sources} \cr
+   Fit chunks as they come, or a published covariance \tab \code{\link[=pca_moments]{pca_moments()}} \cr
+   Keep rows with gaps \tab \link{missing_values} \cr
+   Fit factors beside numbers \tab \link{mixed_columns} \cr
+   Choose the number of components \tab \code{\link[=choose_k]{choose_k()}}, \code{\link[=explained_variance]{explained_variance()}} \cr
+   Read the components \tab \code{\link[=variables]{variables()}}, \code{\link[=observations]{observations()}}, \link[=confint.princax_pca]{confint()} \cr
+   Relate them to batches, groups or covariates \tab \code{\link[=associations]{associations()}} \cr
+   Report a questionnaire \tab \code{\link[=adequacy]{adequacy()}}, \code{\link[=rotate_axes]{rotate_axes()}} \cr
+   Find unusual rows \tab \code{\link[=outliers]{outliers()}} \cr
+   Score new rows, and go back \tab \link[=predict.princax_pca]{predict()}, \code{\link[=reconstruct]{reconstruct()}} \cr
+   Draw a figure \tab \link[=plot.princax_pca]{plot()} \cr
+   Go on in broom, recipes or vegan \tab \link{tidiers}, \code{\link[=step_princax]{step_princax()}}, \link{vegan_methods} \cr
+   Learn the algorithm \tab \link{steps}, \code{vignette("lesson", package = "princax")} \cr
+}
+}
+
 \section{Options}{
 
 \itemize{
@@ -29,4 +49,3 @@ Errors have class \code{princax_error}, warnings \code{princax_warning} and mess
 \strong{Maintainer}: princax authors \email{maintainers@users.noreply.princax.example}
 
 }
-\keyword{internal}
