@@ -6,8 +6,8 @@ frame_table <- function(frame) {
   is_measurement <- cpp_is_bare_numeric(columns, n)
   aside <- NULL
   if (!all(is_measurement)) {
-    others <- which(!is_measurement)
-    is_measurement[others] <- vapply(columns[others], is_measurement_column, NA)
+    others <- seq_along(columns)[!is_measurement]
+    for (j in others) is_measurement[j] <- is_measurement_column(columns[[j]])
     if (!all(is_measurement)) aside <- new_frame(columns[!is_measurement], .set_row_names(n))
     columns <- columns[is_measurement]
     if (any(is_measurement[others])) {

@@ -3,7 +3,7 @@
 # and Spark can all ask it. A matrix is taken as it stands.
 
 is_measurement_column <- function(column) {
-  is.numeric(column) || is.logical(column)
+  is.logical(column) || !inherits(column, "factor") && is.numeric(column)
 }
 
 # Labels ----------------------------------------------------------------------
@@ -84,16 +84,19 @@ check_aside <- function(aside) {
 }
 
 announce_aside <- function(aside, counters = NULL, digits = NULL) {
-  sentences <- c(
-    if (length(aside)) paste0("Set aside as not numeric: ", enumerate(names(aside), 10L), "."),
-    if (length(digits)) {
-      paste0("To include ", enumerate(digits), ", convert the text with `as.numeric()`.")
-    },
-    if (length(counters)) {
-      paste0("Set aside as row numbers: ", enumerate(counters), ". Rename a column to fit it.")
-    }
-  )
-  if (length(sentences) > 0L) inform(paste(sentences, collapse = " "))
+  labels <- names(aside)
+  if (length(labels) + length(counters) > 0L) {
+    inform(
+      "Set aside as ",
+      if (length(labels) > 0L) paste0("not numeric: ", enumerate(labels, 10L)),
+      if (length(labels) > 0L && length(counters) > 0L) "; as ",
+      if (length(counters) > 0L) paste0("row numbers: ", enumerate(counters), " (rename to fit)"),
+      ".",
+      if (length(digits) > 0L) {
+        paste0(" To include ", enumerate(digits), ", convert the text with `as.numeric()`.")
+      }
+    )
+  }
 }
 
 # Row counters ----------------------------------------------------------------
@@ -136,9 +139,11 @@ row_counters <- function(tally) {
 
 # Summary rows ----------------------------------------------------------------
 
+summary_words <- c(
+  "total", "sum", "mean", "average", "avg", "overall", "summe", "gesamt", "mittelwert", "moyenne"
+)
 summary_label <- paste0(
-  "(?i)^\\W*(grand\\W|sub)?(total[es]?|sum|summe|gesamt|mean|average|avg|overall|",
-  "mittelwert|moyenne|promedio)\\b"
+  "(?i)^\\W*(grand\\W|sub)?(", paste(summary_words, collapse = "|"), ")[es]?\\b"
 )
 
 # A total would pass for one huge observation. A row is a summary if most of its

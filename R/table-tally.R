@@ -8,13 +8,16 @@
 #   labels        a text matrix of those rows' names and labels
 #   sums, counts  of the filled cells of those measurements, over all rows
 
+probed_columns <- 12L
+
 # Columns named in `keep` are no counters. NULL where the rule does not apply.
-tally_rows <- function(table, keep = NULL, sums = TRUE) {
-  if (!is.list(table$cells) || table$n == 0L || table$d == 0L) {
+tally_rows <- function(table, keep = NULL) {
+  if (!has_tally(table)) {
     return(NULL)
   }
   rows <- edge_rows(table$n)
-  columns <- probed_columns(table)
+  first <- seq_len(min(table$d, probed_columns))
+  columns <- table$cells[first[!table$names[first] %in% counter_names]]
   labels <- c(character(), table$row_names[rows])
   for (column in table$aside) {
     if (is.character(column) || inherits(column, "factor")) {
@@ -25,27 +28,19 @@ tally_rows <- function(table, keep = NULL, sums = TRUE) {
   edges <- as.double(unlist(lapply(columns, `[`, rows), use.names = FALSE))
   dim(edges) <- c(length(rows), length(columns))
   dim(labels) <- c(length(rows), length(labels) / length(rows))
-  tally <- list(
+  list(
     n = as.double(table$n), ranges = counter_ranges(table, keep), rows = rows, edges = edges,
-    labels = labels
+    labels = labels, sums = vapply(columns, sum, 0, 0, na.rm = TRUE),
+    counts = vapply(columns, function(column) table$n - sum(is.na(column)), 0)
   )
-  if (sums) c(tally, filled_sums(columns)) else tally
+}
+
+has_tally <- function(table) {
+  is.list(table$cells) && table$n > 0L && table$d > 0L
 }
 
 edge_rows <- function(n) {
   if (n > 10L) c(1:5, n - 4:0) else seq_len(n)
-}
-
-probed_columns <- function(table) {
-  first <- seq_len(min(table$d, 12L))
-  table$cells[first[!table$names[first] %in% counter_names]]
-}
-
-filled_sums <- function(columns) {
-  list(
-    sums = vapply(columns, sum, 0, 0, na.rm = TRUE),
-    counts = vapply(columns, function(column) length(column) - sum(is.na(column)), 0)
-  )
 }
 
 # The tally of the rows of `a` and then those of `b`.
@@ -76,12 +71,17 @@ judge_tally <- function(tally) {
   }
 }
 
-# The same for a table that holds all the rows. Its sums would take a pass over
-# the data, so they wait for a suspect.
+# The same for a table that holds all the rows. Summing them takes a pass over
+# the data, so it waits for a sign of a summary row.
 judge_table <- function(table, keep = NULL) {
-  tally <- tally_rows(table, keep, sums = FALSE)
-  if (!is.null(tally) && length(summary_suspects(tally)$rows) > 0L) {
-    check_summary_rows(c(tally, filled_sums(probed_columns(table))))
+  if (!has_tally(table)) {
+    return(NULL)
   }
-  row_counters(tally)
+  is_suspect <- cpp_may_be_summary(
+    table$cells, table$row_names, table$aside, edge_rows(table$n), summary_words, probed_columns
+  )
+  if (is_suspect) check_summary_rows(tally_rows(table, keep = counter_names))
+  if (any(match(table$names, counter_names, 0L) > 0L)) {
+    row_counters(list(n = table$n, ranges = counter_ranges(table, keep)))
+  }
 }

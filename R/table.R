@@ -39,12 +39,12 @@ conversion_hint <- function(x) {
 # named in `keep` are not taken for row counters.
 measurement_table <- function(x, argument = "x", keep = NULL, request = NULL) {
   table <- as_table(x, argument)
-  if (!is.data.frame(x)) {
+  if (!is.list(table$cells)) {
     check_fit_columns(table)
     return(table)
   }
-  labels <- table$aside
-  digits <- check_aside(labels)
+  labels <- unclass(table$aside)
+  digits <- if (!is.null(labels)) check_aside(labels)
   counters <- judge_table(table, if (is.character(keep)) keep)
   if (length(counters) > 0L) table <- set_aside(table, counters)
   if (identical(request$factors, "include")) {
