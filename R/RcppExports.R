@@ -85,6 +85,10 @@ cpp_set_tuned_blas <- function(is_tuned) {
     invisible(.Call(`_princax_cpp_set_tuned_blas`, is_tuned))
 }
 
+cpp_may_be_summary <- function(columns, row_names, labels, rows, words, probed) {
+    .Call(`_princax_cpp_may_be_summary`, columns, row_names, labels, rows, words, probed)
+}
+
 cpp_column_statistics <- function(cells, weights, fills_gaps = FALSE) {
     .Call(`_princax_cpp_column_statistics`, cells, weights, fills_gaps)
 }

@@ -25,5 +25,3 @@ check_valid <- function(x) {
 take_cells.Matrix <- function(cells, rows = NULL, cols = NULL) { # nolint: object_name_linter.
   take_cells.default(check_valid(cells), rows, cols)
 }
-
-matrix_package_table <- stored_table.Matrix

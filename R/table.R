@@ -1,5 +1,5 @@
 # A table is the one form in which data in memory reach the compiled code:
-#   cells      a matrix, a list of columns or a sparse Matrix; never a copy of
+#   cells      a matrix or another storage of cells.R; never a copy of
 #              the user's numbers where their own memory will do
 #   n, d       rows and numeric columns
 #   names      column names, or NULL
@@ -11,8 +11,9 @@ as_table <- function(x, argument = "x") {
   if (is.data.frame(x)) {
     return(frame_table(x))
   }
-  if (isS4(x) && inherits(x, "Matrix")) {
-    return(matrix_package_table(x))
+  stored <- if (is.object(x) && !is.matrix(x)) stored_table(x, argument)
+  if (!is.null(stored)) {
+    return(stored)
   }
   if (!is.matrix(x) || !(is.numeric(x) || is.logical(x))) {
     abort(
@@ -84,25 +85,19 @@ as_plain_numbers <- function(values) {
 }
 
 select_columns <- function(table, positions) {
-  cells <- table$cells
-  if (isS4(cells)) check_valid(cells)
-  table$cells <- if (is.list(cells)) cells[positions] else cells[, positions, drop = FALSE]
+  table$cells <- take_cells(table$cells, cols = positions)
   table$d <- length(positions)
   table["names"] <- list(table$names[positions])
   table
 }
 
 table_column <- function(table, position) {
-  as.vector(if (is.list(table$cells)) table$cells[[position]] else table$cells[, position])
+  as.vector(cell_values(take_cells(table$cells, cols = position)))
 }
 
 # A dense copy of some rows, or of all.
 table_matrix <- function(table, rows = NULL) {
-  cells <- table$cells
-  if (!is.null(rows)) {
-    cells <- if (is.list(cells)) lapply(cells, `[`, rows) else cells[rows, , drop = FALSE]
-  }
-  values <- if (is.list(cells)) unlist(cells, use.names = FALSE) else as.matrix(cells)
+  values <- cell_values(take_cells(table$cells, rows))
   row_names <- if (is.null(rows)) table$row_names else table$row_names[rows]
   labels <- if (!is.null(row_names) || !is.null(table$names)) list(row_names, table$names)
   storage.mode(values) <- "double"

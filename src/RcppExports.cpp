@@ -247,6 +247,21 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_may_be_summary
+bool cpp_may_be_summary(SEXP columns, SEXP row_names, SEXP labels, const std::vector<int>& rows, SEXP words, R_xlen_t probed);
+RcppExport SEXP _princax_cpp_may_be_summary(SEXP columnsSEXP, SEXP row_namesSEXP, SEXP labelsSEXP, SEXP rowsSEXP, SEXP wordsSEXP, SEXP probedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type row_names(row_namesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type words(wordsSEXP);
+    Rcpp::traits::input_parameter< R_xlen_t >::type probed(probedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_may_be_summary(columns, row_names, labels, rows, words, probed));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_column_statistics
 Rcpp::List cpp_column_statistics(SEXP cells, SEXP weights, bool fills_gaps);
 RcppExport SEXP _princax_cpp_column_statistics(SEXP cellsSEXP, SEXP weightsSEXP, SEXP fills_gapsSEXP) {
@@ -293,6 +308,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_cpu_paths", (DL_FUNC) &_princax_cpp_cpu_paths, 0},
     {"_princax_cpp_use_cpu_path", (DL_FUNC) &_princax_cpp_use_cpu_path, 1},
     {"_princax_cpp_set_tuned_blas", (DL_FUNC) &_princax_cpp_set_tuned_blas, 1},
+    {"_princax_cpp_may_be_summary", (DL_FUNC) &_princax_cpp_may_be_summary, 6},
     {"_princax_cpp_column_statistics", (DL_FUNC) &_princax_cpp_column_statistics, 3},
     {"_princax_cpp_find_gaps", (DL_FUNC) &_princax_cpp_find_gaps, 2},
     {NULL, NULL, 0}
