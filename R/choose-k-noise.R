@@ -1,66 +1,89 @@
 # The rules of choose_k() that model the noise and find what stands above it.
 
-# The squared optimal threshold for singular values, in units of the mean
-# squared singular value of the noise. `aspect` is at most 1.
+# Gavish and Donoho's lambda*(beta)^2: the optimal threshold for an eigenvalue, in units of the
+# mean eigenvalue of the noise. Their beta is `aspect`, which is at most 1.
 noise_threshold <- function(aspect) {
   2 * (aspect + 1) + 8 * aspect / (aspect + 1 + sqrt(aspect^2 + 14 * aspect + 1))
 }
 
-# The median of the Marchenko-Pastur law. As a function of the angle, its
-# density is smooth and a plain sum integrates it.
-marchenko_pastur_median <- function(aspect, steps = 256L) {
+aspect_ratio <- function(spectrum, removed = 0) {
+  sides <- list(pmax(spectrum$rows - removed, 1), spectrum$columns - removed)
+  do.call(pmin, sides) / do.call(pmax, sides)
+}
+
+# Quantiles of the Marchenko-Pastur law, which the eigenvalues of white noise follow. With
+# x = 1 + aspect - 2 sqrt(aspect) cos(t), its density in t is proportional to sin(t)^2 / x.
+marchenko_pastur <- function(p, aspect, steps = 256L) {
   value <- function(angle) 1 + aspect - 2 * sqrt(aspect) * cos(angle)
   middles <- (seq_len(steps) - 0.5) * pi / steps
   density <- sin(middles)^2 / value(middles)
   below <- cumsum(density) / sum(density)
-  step <- match(TRUE, below >= 0.5)
-  value((step - (below[step] - 0.5) / (below[step] - below[step - 1L])) * pi / steps)
+  step <- findInterval(p, below) + 1L
+  value((step - (below[step] - p) / (below[step] - below[step - 1L])) * pi / steps)
 }
 
-aspect_ratio <- function(rows, columns) {
-  pmin(rows, columns) / pmax(rows, columns)
+# The mean eigenvalue of white noise that would have the same quantile `p` as the spectrum.
+noise_level <- function(spectrum, p) {
+  at <- spectrum$size * (1 - p) + 0.5
+  observed <- ((sqrt(spectrum$shares[floor(at)]) + sqrt(spectrum$shares[ceiling(at)])) / 2)^2
+  observed / marchenko_pastur(p, aspect_ratio(spectrum))
 }
 
 k_gavish_donoho <- function(spectrum) {
-  shares <- spectrum$shares
-  middle <- (spectrum$size + 1) / 2
-  median <- mean(sqrt(shares[c(floor(middle), ceiling(middle))]))^2
-  aspect <- aspect_ratio(spectrum$rows, spectrum$columns)
-  bar <- median * noise_threshold(aspect) / marchenko_pastur_median(aspect)
-  sum(shares > max(bar, rounding_share(shares)))
+  sum(spectrum$shares > noise_level(spectrum, 0.5) * noise_threshold(aspect_ratio(spectrum)))
 }
 
-# Components that are zero, with a clear gap above them, come from exact
-# relations between columns and say nothing about noise. Where few others
-# remain, there is no noise and the rank is the answer. Otherwise `rule` sees
-# the others alone.
-apply_to_noisy_part <- function(spectrum, rule) {
-  floor <- rounding_share(spectrum$shares)
-  rank <- sum(spectrum$shares > floor)
-  if (rank < length(spectrum$shares) && spectrum$shares[rank] > 100 * floor) {
-    if (rank <= max(spectrum$size / 2, 5)) {
-      return(rank)
-    }
-    shorter <- if (spectrum$rows < spectrum$columns) "rows" else "columns"
-    spectrum[c(shorter, "size", "shares")] <- list(rank, rank, spectrum$shares[seq_len(rank)])
+k_above_noise <- function(spectrum) {
+  # In spectra and images the eigenvalues keep falling, and no quantile tells the noise level.
+  levels <- if (spectrum$whole && spectrum$size > 15L) noise_level(spectrum, c(0.2, 0.6))
+  if (isTRUE(levels[2L] > 1.6 * levels[1L])) {
+    return(max(k_above_uncorrelated(spectrum), k_before_gap(spectrum, late = 4)))
   }
-  spectrum$shares <- pmax(spectrum$shares, floor)
-  if (spectrum$size == 1L) 1L else rule(spectrum)
+  k <- if (spectrum$whole) k_gavish_donoho(spectrum) else k_above_remainder(spectrum)
+  # The median is no noise if over half of the components are signal. Those end in a gap.
+  k <- max(k, k_before_gap(spectrum))
+  if (isTRUE(k == 0L) && spectrum$is_correlation) k_above_uncorrelated(spectrum, 1.15) else k
+}
+
+# The components above the largest eigenvalue of uncorrelated columns with the same
+# total variance, which is the upper edge of the Marchenko-Pastur law.
+k_above_uncorrelated <- function(spectrum, margin = 1) {
+  sum(spectrum$shares > margin * (1 + sqrt(aspect_ratio(spectrum)))^2 / spectrum$size)
+}
+
+# The last component that would pass the threshold if the next were the noise level. A gap within
+# the last thousandth of the variance must be `late` times as wide. The last fifth of the
+# components, or the last one, may be small by chance or through nearly dependent columns.
+k_before_gap <- function(spectrum, late = 1) {
+  shares <- spectrum$shares
+  k <- seq_len(length(shares) - 1L)
+  left <- spectrum$size - k
+  bars <- ifelse(left > 1L, noise_threshold(aspect_ratio(spectrum, k)), ifelse(k <= 2L, 100, Inf))
+  bars <- bars * ifelse(cumsum(shares)[k] - shares[k] > 0.999, late, 1)
+  max(0L, k[shares[k] > bars * shares[k + 1L] & left >= spectrum$size / 5 & spectrum$rows - k >= 1])
+}
+
+# The mean share of the components that follow each one.
+remainders <- function(spectrum) {
+  (1 - cumsum(spectrum$shares)) / pmax(spectrum$size - seq_along(spectrum$shares), 1)
+}
+
+# A truncated fit lacks the median, and takes the mean of what is left for the noise level. It
+# decides only if it reaches from the signal into the noise.
+k_above_remainder <- function(spectrum) {
+  thresholds <- noise_threshold(aspect_ratio(spectrum, seq_along(spectrum$shares)))
+  passes <- spectrum$shares > thresholds * remainders(spectrum)
+  if (!any(passes) || passes[length(passes)]) NA else max(which(passes))
 }
 
 k_minka <- function(spectrum) {
-  if (!spectrum$whole) {
-    return(NA)
-  }
-  apply_to_noisy_part(spectrum, function(spectrum) {
-    # Wide data are read with rows and columns exchanged.
-    samples <- if (spectrum$rows < spectrum$columns) spectrum$columns else spectrum$rows + 1
-    which.max(minka_evidence(spectrum$shares, samples)) - 1L
-  })
+  # Wide data are read with rows and columns exchanged.
+  samples <- if (spectrum$rows < spectrum$columns) spectrum$columns else spectrum$rows + 1
+  if (spectrum$whole) which.max(minka_evidence(spectrum$shares, samples)) - 1L else NA
 }
 
-# The log evidence for each rank from 0 to d - 1, given d eigenvalues of n
-# samples. Sums over pairs of eigenvalues are carried from rank to rank.
+# Minka's Laplace approximation of the log evidence for each rank from 0 to d - 1, given d
+# eigenvalues of n samples. Sums over pairs of eigenvalues are carried from rank to rank.
 minka_evidence <- function(values, n) {
   d <- length(values)
   ranks <- seq_len(d - 1L)
@@ -85,64 +108,15 @@ minka_evidence <- function(values, n) {
   c(-n / 2 * d * log(mean(values)), evidence)
 }
 
-# Gavish and Donoho's rule takes the median component for noise, and so misses
-# ranks above half of the components. Those show as a wide gap instead.
-k_above_noise <- function(spectrum) {
-  apply_to_noisy_part(spectrum, function(spectrum) {
-    k <- if (spectrum$whole) k_gavish_donoho(spectrum) else k_above_remainder(spectrum)
-    k <- max(k, k_before_gap(spectrum))
-    if (isTRUE(k == 0L) && spectrum$is_correlation) k_above_uncorrelated(spectrum) else k
-  })
-}
-
-# A few correlated columns may have no floor of noise for the median to find.
-# This counts the components that are clear of the largest eigenvalue which
-# uncorrelated columns give, the upper edge of the Marchenko-Pastur law.
-k_above_uncorrelated <- function(spectrum) {
-  edge <- (1 + sqrt(aspect_ratio(spectrum$rows, spectrum$columns)))^2
-  sum(spectrum$shares > 1.15 * edge / spectrum$size)
-}
-
-# For each k, the threshold that suits the data less their first k components.
-remainder_thresholds <- function(spectrum, ranks) {
-  noise_threshold(aspect_ratio(pmax(spectrum$rows - ranks, 1), spectrum$columns - ranks))
-}
-
-# The last component that would pass if the next were typical of the noise. The
-# few smallest components may be small by chance or through nearly redundant
-# columns, so they are not taken for all of the noise.
-k_before_gap <- function(spectrum) {
-  shares <- spectrum$shares
-  size <- spectrum$size
-  ranks <- seq_len(length(shares) - 1L)
-  ranks <- ranks[size - ranks >= size / 5 & spectrum$rows - ranks >= 1]
-  bars <- ifelse(size - ranks == 1L, 100, remainder_thresholds(spectrum, ranks))
-  max(0L, ranks[shares[ranks] > bars * shares[ranks + 1L]])
-}
-
-# The mean share of the components that follow each one.
-remainders <- function(spectrum) {
-  (1 - cumsum(spectrum$shares)) / pmax(spectrum$size - seq_along(spectrum$shares), 1)
-}
-
-# A truncated fit lacks the median, and measures the noise by a mean instead. It
-# decides only if it reaches from the signal into the noise.
-k_above_remainder <- function(spectrum) {
-  shares <- spectrum$shares
-  passes <- shares > remainder_thresholds(spectrum, seq_along(shares)) * remainders(spectrum)
-  if (!any(passes) || passes[length(passes)]) NA else max(which(passes))
-}
-
-# Unequal weights spread the spectrum of noise: in wide data each heavy row makes
-# a component of its own. Of a rule's k components, this keeps those up to the
-# last that is clear of the largest eigenvalue of weighted noise.
-allow_for_weights <- function(k, spectrum, weights) {
-  weights <- weights[weights > 0]
+# Unequal weights spread the eigenvalues of noise: in wide data each heavy row makes a component
+# of its own. Of a rule's k components, this keeps those up to the last that is clear of the
+# largest eigenvalue of weighted noise, min over s of d / s + sum(w / (1 - w s)).
+allow_for_weights <- function(k, spectrum) {
+  weights <- spectrum$weights[spectrum$weights > 0]
   if (is.na(k) || all(weights == 1)) {
     return(k)
   }
   d <- spectrum$columns
-  # For equal weights the minimum is the familiar (sqrt(n) + sqrt(d))^2.
   edge <- stats::optimize(function(s) d / s + sum(weights / (1 - weights * s)), c(0, 1))$objective
   bars <- 1.2 * edge * spectrum$size / (d * sum(weights)) * remainders(spectrum)
   max(0L, which((spectrum$shares > bars)[seq_len(k)]))

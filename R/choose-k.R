@@ -4,12 +4,10 @@
 #'
 #' @section Rules:
 #' \describe{
-#'   \item{`"auto"`}{The choice of `"gavish_donoho"`, or a later component
-#'     that a wide gap parts from the rest, as happens when most components are
-#'     signal. Data of exactly low rank give that rank. On a truncated fit, the
-#'     mean of the remaining variances stands in for the median. Where that
-#'     leaves none in scaled data, it keeps the components that uncorrelated
-#'     columns would not give. It uses no random numbers.}
+#'   \item{`"auto"`}{The choice of `"gavish_donoho"`, or a later component that a wide gap parts
+#'     from the rest. Where the variances never level off into noise, as in spectra, or none passes
+#'     in scaled data, it keeps those before a wide gap or above what uncorrelated columns give. On
+#'     a truncated fit, the mean of the remaining variances stands in for the median.}
 #'   \item{`"variance"`}{The fewest that together hold the share `variance`.}
 #'   \item{`"kaiser"`}{Those with more variance than the average column, which
 #'     is 1 for scaled data.}
@@ -25,12 +23,16 @@
 #'     Laplace's approximation.}
 #'   \item{`"cv"`}{The rank that best predicts cells which are held out.}
 #' }
-#' `"gavish_donoho"` needs over half of the components, `"minka"` all of them,
-#' and `"cv"` the cells. The others answer from a truncated fit when it reaches
-#' past their choice. A rule that lacks what it needs is an error, and `data`
-#' supplies it. Constant columns do not count, unless they outnumber the others
-#' and those are at most ten. Weighted rows count as `sum(w)^2 / sum(w^2)` rows,
-#' and the rules that model noise drop components which unequal weights explain.
+#' `"gavish_donoho"` needs over half of the components, `"minka"` all of them, and `"cv"` the cells.
+#' The others answer from a truncated fit when it reaches past their choice. A rule that lacks what
+#' it needs is an error, and `data` supplies it.
+#'
+#' @section What counts as a row and a column:
+#' Constant columns do not count, unless they outnumber the others and those are at most ten.
+#' `"auto"`, `"gavish_donoho"` and `"minka"` leave out totals, copies and other columns that the
+#' rest determine exactly, and give data of exactly low rank that rank. They and `"parallel"` count
+#' weighted rows as `sum(w)^2 / sum(w^2)`, drop components that unequal weights explain and, where
+#' the fit has scores, take the copies of a row for one row.
 #'
 #' @param fit A fit from [pca()]. For one from [rotate_axes()], the rules see
 #'   the components from before the rotation.
@@ -77,18 +79,19 @@ choose_k <- function(fit, method = "auto", variance = 0.95, replicates = 100L, d
     return(cross_validated_k(table_matrix(observed_table(fit, table)), request_like(fit)))
   }
   apply_rule <- function(fit) {
-    spectrum <- new_spectrum(fit)
-    k <- switch(method,
-      auto = k_above_noise(spectrum),
-      variance = k_for_share(spectrum, variance),
-      kaiser = k_kaiser(spectrum),
-      broken_stick = k_broken_stick(spectrum),
-      parallel = k_parallel(spectrum, fit, replicates),
-      gavish_donoho = k_gavish_donoho(spectrum),
-      minka = k_minka(spectrum)
-    )
     models_noise <- method %in% c("auto", "parallel", "gavish_donoho", "minka")
-    if (models_noise) allow_for_weights(k, spectrum, row_weights(fit)) else k
+    spectrum <- new_spectrum(fit, if (models_noise) merged_row_weights(fit))
+    size <- spectrum$size
+    k <- switch(method,
+      auto = apply_to_noisy_part(k_above_noise, spectrum, fit),
+      variance = k_for_share(spectrum, variance),
+      kaiser = count_above(spectrum, rep(1 / spectrum$columns, size)),
+      broken_stick = count_above(spectrum, rev(cumsum(1 / size:1)) / size),
+      parallel = count_above(spectrum, parallel_bars(spectrum, replicates)),
+      gavish_donoho = apply_to_noisy_part(k_gavish_donoho, spectrum, fit),
+      minka = apply_to_noisy_part(k_minka, spectrum, fit)
+    )
+    if (models_noise) allow_for_weights(k, spectrum) else k
   }
   k <- apply_rule(fit)
   if (is.na(k) && !is.null(data)) {

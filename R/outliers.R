@@ -65,12 +65,20 @@
 outliers <- function(fit, newdata = NULL, k = NULL, alpha = 0.05, contributions = FALSE,
                      data = NULL) {
   fit <- open_fit(fit)
+  tests <- outlier_tests(fit, newdata, k, alpha, contributions, data, parent.frame())
+  for (name in intersect(c("q", "q_limit", "q_contribution"), names(tests))) {
+    tests[[name]] <- (sqrt(tests[[name]]) * fit$total_sdev)^2
+  }
+  tests
+}
+
+# outliers() with Q as a share of the total variance, which cannot overflow.
+outlier_tests <- function(fit, newdata, k, alpha, contributions, data, env) {
   check_share(alpha, "alpha")
   check_flag(contributions, "contributions")
   fit <- principal(fit, k)
   k <- leading_components(fit, k)
   check_has_variance(fit, k, "measure distances along")
-  env <- parent.frame()
   own_table <- if (!is.null(data)) fitted_table(fit, data, env)
   own <- if (!is.null(data) || !is.null(fit$x)) row_distances(fit, own_table, k)
 
@@ -81,8 +89,6 @@ outliers <- function(fit, newdata = NULL, k = NULL, alpha = 0.05, contributions 
   table <- if (is_new) newdata_table(fit, newdata, env) else own_table
   rows <- if (is_new) row_distances(fit, table, k) else own
   result <- test_rows(rows, outlier_model(fit, own, k), alpha, is_new)
-  result$q <- rows$residual_norm^2
-  result$q_limit <- (sqrt(result$q_limit) * fit$total_sdev)^2
   if (contributions) result <- c(result, variable_parts(fit, table, rows$x))
 
   labels <- if (is_new) row_ids(rows$x) else row_ids(rows$x, row_numbers(fit))
@@ -90,8 +96,6 @@ outliers <- function(fit, newdata = NULL, k = NULL, alpha = 0.05, contributions 
   structure(result, class = "data.frame", row.names = labels, k = k, alpha = alpha)
 }
 
-# Row positions with `t2`, and with `q` as a share of the total variance, which
-# cannot overflow.
 row_distances <- function(fit, table, k) {
   rows <- row_positions(fit, table, k)
   rows$t2 <- unname(rowSums(scale_columns(rows$x, 1 / fit$sdev[seq_len(k)])^2))
@@ -127,6 +131,7 @@ variable_parts <- function(fit, table, scores) {
   cells[gaps] <- explained[gaps]
   inverse <- 1 / fit$sdev[seq_len(k)]
   pull <- expand(scale_columns(scores, inverse), scale_columns(axes, inverse))
-  parts <- list(t2_contribution = cells * pull, q_contribution = (cells - explained)^2)
+  residuals <- (cells - explained) / fit$total_sdev
+  parts <- list(t2_contribution = cells * pull, q_contribution = residuals^2)
   lapply(parts, array, dim = dim(cells), dimnames = list(rownames(scores), variable_names(fit)))
 }

@@ -29,12 +29,10 @@ Tells how many components stand out from the noise, or meet another rule.
 \section{Rules}{
 
 \describe{
-\item{\code{"auto"}}{The choice of \code{"gavish_donoho"}, or a later component
-that a wide gap parts from the rest, as happens when most components are
-signal. Data of exactly low rank give that rank. On a truncated fit, the
-mean of the remaining variances stands in for the median. Where that
-leaves none in scaled data, it keeps the components that uncorrelated
-columns would not give. It uses no random numbers.}
+\item{\code{"auto"}}{The choice of \code{"gavish_donoho"}, or a later component that a wide gap parts
+from the rest. Where the variances never level off into noise, as in spectra, or none passes
+in scaled data, it keeps those before a wide gap or above what uncorrelated columns give. On
+a truncated fit, the mean of the remaining variances stands in for the median.}
 \item{\code{"variance"}}{The fewest that together hold the share \code{variance}.}
 \item{\code{"kaiser"}}{Those with more variance than the average column, which
 is 1 for scaled data.}
@@ -50,12 +48,18 @@ the median one. The multiple depends on the shape of the data, and is
 Laplace's approximation.}
 \item{\code{"cv"}}{The rank that best predicts cells which are held out.}
 }
-\code{"gavish_donoho"} needs over half of the components, \code{"minka"} all of them,
-and \code{"cv"} the cells. The others answer from a truncated fit when it reaches
-past their choice. A rule that lacks what it needs is an error, and \code{data}
-supplies it. Constant columns do not count, unless they outnumber the others
-and those are at most ten. Weighted rows count as \code{sum(w)^2 / sum(w^2)} rows,
-and the rules that model noise drop components which unequal weights explain.
+\code{"gavish_donoho"} needs over half of the components, \code{"minka"} all of them, and \code{"cv"} the cells.
+The others answer from a truncated fit when it reaches past their choice. A rule that lacks what
+it needs is an error, and \code{data} supplies it.
+}
+
+\section{What counts as a row and a column}{
+
+Constant columns do not count, unless they outnumber the others and those are at most ten.
+\code{"auto"}, \code{"gavish_donoho"} and \code{"minka"} leave out totals, copies and other columns that the
+rest determine exactly, and give data of exactly low rank that rank. They and \code{"parallel"} count
+weighted rows as \code{sum(w)^2 / sum(w^2)}, drop components that unequal weights explain and, where
+the fit has scores, take the copies of a row for one row.
 }
 
 \examples{

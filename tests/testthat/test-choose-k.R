@@ -17,7 +17,7 @@ test_that("the simple rules follow their definitions", {
 
 test_that("the threshold is that of Gavish and Donoho", {
   expect_equal(sqrt(noise_threshold(1)), 4 / sqrt(3))
-  expect_equal(sqrt(noise_threshold(1) / marchenko_pastur_median(1)), 2.858, tolerance = 2e-4)
+  expect_equal(sqrt(noise_threshold(1) / marchenko_pastur(0.5, 1)), 2.858, tolerance = 2e-4)
   expect_identical(choose_k(pca(case_g(c(2.87, 2.85, rep(1, 61)))), "gavish_donoho"), 1L)
 })
 
@@ -124,4 +124,61 @@ test_that("a few correlated columns without a floor of noise are not called nois
   fit <- pca(quakes, scale = TRUE)
   expect_equal(choose_k(fit), choose_k(fit, "parallel"))
   expect_equal(choose_k(pca(matrix(rnorm(5000), 1000), scale = TRUE)), 0L)
+})
+
+test_that("totals, means and copies of columns leave the choice as it was", {
+  flowers <- as.matrix(iris[1:4])
+  expect_identical(choose_k(pca(cbind(flowers, total = rowSums(flowers)))), 2L)
+  tables <- list(flowers, as.matrix(USArrests), factor_data(80L, 12L, 3L), matrix(rnorm(2000), 100))
+  for (x in lapply(tables, unname)) {
+    derived <- list(
+      cbind(rowSums(x), x), cbind(x, rowMeans(x), 2.54 * x[, 1L]), cbind(x, x),
+      cbind(x, rowSums(x[, 1:2]), rowSums(x[, 3:4]), rowSums(x))
+    )
+    for (scale in c(FALSE, TRUE)) {
+      chosen <- vapply(derived, function(y) choose_k(pca(y, scale = scale)), 0L)
+      expect_setequal(chosen, choose_k(pca(x, scale = scale)))
+    }
+  }
+  expect_lte(choose_k(pca(cbind(flowers, rowSums(flowers) + rnorm(150, sd = 1e-3)))), 3L)
+  # Relations with arbitrary coefficients are low rank, not bookkeeping.
+  expect_identical(choose_k(pca(matrix(rnorm(400), 100) %*% matrix(rnorm(24), 4))), 4L)
+})
+
+test_that("copies of rows leave the choice as it was", {
+  set.seed(1)
+  for (shape in list(c(30L, 200L), c(40L, 30L))) {
+    n <- shape[1L]
+    noise <- matrix(rnorm(prod(shape)), n)
+    signal <- factor_data(n, shape[2L], rank = 3L)
+    for (rows in list(rep(1:n, 2L), rep(1:n, each = 5L), sample(n, 2L * n, replace = TRUE))) {
+      for (rule in c("auto", "parallel", "gavish_donoho", "minka")) {
+        expect_identical(choose_k(pca(noise[rows, ]), rule), 0L, label = rule)
+        expect_identical(choose_k(pca(signal[rows, ]), rule), 3L, label = rule)
+      }
+    }
+  }
+})
+
+test_that("rows of discrete data that are equal by chance all count", {
+  symptoms <- 1 * (factor_data(1000L, 8L) > 3)
+  expect_gt(sum(duplicated(symptoms)), 800L)
+  expect_null(merged_row_weights(pca(symptoms)))
+})
+
+test_that("smooth noise does not pass for components", {
+  set.seed(1)
+  lag <- outer(1:200, 1:200, "-")
+  for (smoother in list(chol(0.9^abs(lag)), exp(-(lag / 10)^2) / 4)) {
+    noise <- matrix(rnorm(8000), 40) %*% smoother + rnorm(8000, sd = 1e-3)
+    expect_identical(choose_k(pca(noise + matrix(rnorm(120), 40) %*% factor_loadings(3L, 200L))), 3L)
+  }
+})
+
+test_that("the curve of the scree plot is the bar of parallel analysis", {
+  fit <- pca(factor_data(100L, 12L, rank = 3L), scale = TRUE)
+  curve <- parallel_curve(fit)
+  simulated <- replicate(200L, eigen(cor(matrix(rnorm(1200), 100)))$values / 12)
+  expect_equal(as.vector(curve), apply(simulated, 1L, quantile, 0.95), tolerance = 0.03)
+  expect_identical(attr(curve, "k"), 3L)
 })

@@ -1,0 +1,94 @@
+# A spectrum is what the rules of choose_k() see of a fit:
+#   shares   of the total variance, for the components that the fit holds
+#   rows     degrees of freedom
+#   columns  how many vary
+#   sdev     of those columns, as fractions of the total standard deviation
+#   size     how many components the data hold
+#   whole    whether `shares` has them all
+#   weights  of the rows, or NULL
+new_spectrum <- function(fit, weights = NULL) {
+  varying <- is_varying(fit)
+  columns <- max(sum(varying), 1L)
+  # A few columns among more constant ones are data of low rank along the axes.
+  if (columns <= min(10, length(varying) / 2)) columns <- length(varying)
+  rows <- if (is.null(weights)) fit_rows(fit) else new_rows(length(weights), weights)
+  size <- min(rows$n - centre_cost(fit), columns)
+  shares <- variance_ratio(fit)[seq_len(min(size, length(fit$sdev)))]
+  # After a component without variance, all others have none.
+  if (min(shares) <= rounding_share(shares) || length(shares) >= sum(varying)) {
+    shares <- c(shares, numeric(size - length(shares)))
+  }
+  list(
+    shares = shares, rows = max(rows$effective - centre_cost(fit), 1), columns = columns,
+    sdev = (standardised_sdev(fit_standard(fit)) / fit$total_sdev)[varying], size = size,
+    whole = length(shares) == size, weights = relative_weights(rows$weights),
+    is_correlation = is_self_scaled(fit)
+  )
+}
+
+# A covariance matrix resolves no smaller share.
+rounding_share <- function(shares) {
+  1e-13 * shares[1L]
+}
+
+# Copies of a row share its noise, so they are one row of their summed weight. NULL if there are
+# none, or if rows may be equal by chance: where they are many and the widest column is discrete.
+merged_row_weights <- function(fit) {
+  if (is.null(fit$x)) {
+    return(NULL)
+  }
+  along <- function(direction) round(drop(cpp_product(fit$x, cbind(direction))) / fit$sdev[1L], 11L)
+  keys <- along(sin(seq_along(fit$sdev)))
+  if (anyDuplicated(keys) == 0L) {
+    return(NULL)
+  }
+  weights <- rowsum(if (is.null(fit$weights)) rep(1, length(keys)) else row_weights(fit), keys)
+  weights <- weights[weights > 0]
+  widest <- fit$rotation[which.max(standardised_sdev(fit_standard(fit))), ]
+  values <- if (is_whole(fit)) length(unique(along(widest))) else 0L
+  if (length(weights) > 10L && length(weights) <= max(length(fit$column_sdev), 2 * values)) weights
+}
+
+# Components without variance come from exact relations, and say nothing about noise. Where
+# totals or copies explain them, `rule` sees the other columns. Otherwise, few components among
+# many are data without noise, whose rank is the answer.
+apply_to_noisy_part <- function(rule, spectrum, fit) {
+  floor <- rounding_share(spectrum$shares)
+  rank <- sum(spectrum$shares > floor)
+  if (rank < length(spectrum$shares) && spectrum$shares[rank] > 100 * floor) {
+    is_tall <- length(spectrum$sdev) <= spectrum$size
+    relations <- if (is_tall && rank >= max(3, spectrum$size / 3)) find_relations(fit, rank)
+    if (!isTRUE(relations$are_derived) && rank <= max(spectrum$size / 2, 5)) {
+      return(rank)
+    }
+    shares <- if (is.null(relations)) spectrum$shares[seq_len(rank)] else relations$shares
+    spectrum[c(if (is_tall) "columns" else "rows", "size", "shares")] <- list(rank, rank, shares)
+  }
+  spectrum$shares <- pmax(spectrum$shares, floor)
+  if (spectrum$size == 1L) 1L else rule(spectrum)
+}
+
+# Drops from each linear relation the column with the largest term, such as a total. Gives the
+# `shares` of the other columns' components, and whether the dropped ones `are_derived`: just one,
+# or all with coefficients of one size, as sums and copies have.
+find_relations <- function(fit, rank) {
+  varying <- is_varying(fit)
+  first <- seq_len(rank)
+  root <- t(fit$rotation[varying, first]) * (fit$sdev[first] / fit$sdev[1L])
+  if (ncol(root) == rank) {
+    return(NULL)
+  }
+  # As in lm(), each dependent column is regressed on the independent ones before it.
+  solved <- qr(scale_columns(root, 1 / sqrt(colSums(root^2))))
+  kept <- solved$pivot[first]
+  terms <- abs(backsolve(solved$qr, solved$qr[, -first, drop = FALSE], rank))
+  slopes <- t(terms / fit$column_sdev[varying][kept])
+  slopes <- slopes / apply(slopes, 1L, max)
+  swaps <- apply(terms, 2L, max) > 1 + 1e-6
+  kept[apply(terms, 2L, which.max)[swaps]] <- solved$pivot[-first][swaps]
+  # Where the rows add up to a constant, no column is the derived one.
+  if (max(abs(rowSums(root))) < 1e-10) kept <- TRUE
+  variances <- svd(root[, kept], 0L, 0L)$d^2
+  are_derived <- nrow(slopes) == 1L || all(pmin(slopes, 1 - slopes) < 1e-5)
+  list(shares = variances / sum(variances), are_derived = are_derived)
+}
