@@ -68,9 +68,8 @@ apply_to_noisy_part <- function(rule, spectrum, fit) {
   if (spectrum$size == 1L) 1L else rule(spectrum)
 }
 
-# Drops from each linear relation the column with the largest term, such as a total. Gives the
-# `shares` of the other columns' components, and whether the dropped ones `are_derived`: just one,
-# or all with coefficients of one size, as sums and copies have.
+# Drops a column from each linear relation. Gives the `shares` of the others' components, and
+# whether the dropped ones `are_derived`: one alone, or with equal slopes as sums and copies have.
 find_relations <- function(fit, rank) {
   varying <- is_varying(fit)
   first <- seq_len(rank)
@@ -81,13 +80,14 @@ find_relations <- function(fit, rank) {
   # As in lm(), each dependent column is regressed on the independent ones before it.
   solved <- qr(scale_columns(root, 1 / sqrt(colSums(root^2))))
   kept <- solved$pivot[first]
-  terms <- abs(backsolve(solved$qr, solved$qr[, -first, drop = FALSE], rank))
-  slopes <- t(terms / fit$column_sdev[varying][kept])
+  terms <- backsolve(solved$qr, solved$qr[, -first, drop = FALSE], rank)
+  slopes <- t(abs(terms) / fit$column_sdev[varying][kept])
   slopes <- slopes / apply(slopes, 1L, max)
-  swaps <- apply(terms, 2L, max) > 1 + 1e-6
-  kept[apply(terms, 2L, which.max)[swaps]] <- solved$pivot[-first][swaps]
-  # Where the rows add up to a constant, no column is the derived one.
-  if (max(abs(rowSums(root))) < 1e-10) kept <- TRUE
+  # A total that stands before its parts is the one positive term for the last part. With no
+  # positive term, the columns add up to a constant and none is the derived one.
+  swaps <- colSums(terms > 1e-8) == 1L & colSums(terms < -1e-8) > 1L
+  kept[max.col(t(terms), "first")[swaps]] <- solved$pivot[-first][swaps]
+  if (all(terms < 0)) kept <- TRUE
   variances <- svd(root[, kept], 0L, 0L)$d^2
   are_derived <- nrow(slopes) == 1L || all(pmin(slopes, 1 - slopes) < 1e-5)
   list(shares = variances / sum(variances), are_derived = are_derived)

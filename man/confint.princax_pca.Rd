@@ -21,40 +21,39 @@
 
 \item{level}{Number in (0, 1): the confidence level.}
 
-\item{k}{Whole number or \code{NULL}: how many components to give intervals for.
-A resample repeats rows and so holds fewer components than wide data do;
-\code{k} is therefore at most half the number of rows. \code{NULL} is as many as
-that allows among those with variance.}
+\item{k}{Whole number or \code{NULL}: how many components to give intervals for. A resample repeats
+rows and so holds fewer components than wide data do; \code{k} is therefore at most half the number
+of rows. \code{NULL} is as many as that allows among those with variance.}
 
-\item{replicates}{Whole number: how many resamples to fit.}
+\item{replicates}{Whole number: how many resamples to fit. Only their moments are used, so 200
+are enough.}
 
-\item{data}{The matrix or data frame that was fitted, or \code{NULL}. Only a whole
-fit with scores can do without.}
+\item{data}{The matrix or data frame that was fitted, or \code{NULL}. Only a whole fit with scores
+can do without.}
 
 \item{...}{Must be empty.}
 }
 \value{
-A data frame with the columns \code{parameter} (\code{"variance"} or
-\code{"loading"}), \code{component}, \code{variable} (\code{NA} for a variance), \code{estimate},
-\code{lower} and \code{upper}.
+A data frame with the columns \code{parameter} (\code{"variance"} or \code{"loading"}), \code{component},
+\code{variable} (\code{NA} for a variance), \code{estimate}, \code{lower} and \code{upper}.
 }
 \description{
-Draws rows with replacement and fits them as the data were fitted, with the
-same centring, scaling, weights, imputation and rotation. Each new component
-is matched to the fitted one that it is closest to, and given its sign, so
-that components which swap places or flip do not widen the intervals.
+Draws rows with replacement and fits them as the data were fitted, with the same centring,
+scaling, weights, imputation and rotation. Each new component is matched to the closest fitted
+one and given its sign, so that swaps and flips do not widen the intervals. The rows that a
+\link[=robust_pca]{robust} fit left out stay out.
 }
 \details{
-A loading's interval is the estimate plus and minus a t quantile times the
-root mean squared deviation of its replicates. A variance's interval treats
-the cube root of the ratio of replicate to estimate as normal, which corrects
+A loading's interval is the estimate plus and minus a t quantile times the root mean squared
+deviation of its replicates. Loadings are on the scale that the fit prints. A variance's
+interval treats the cube root of the ratio of replicate to estimate as normal, which corrects
 for bias and skew; it is extended to the estimate where that lies outside.
-Both use moments alone, so 200 replicates are enough and none is stored.
-Components with nearly equal variances have no stable directions, and the
-intervals of their loadings cover less often than \code{level}.
 
-The draws follow \code{\link[=set.seed]{set.seed()}}. Work that lasts over two seconds shows its
-progress; see \link{princax-package}.
+The intervals of a component are \code{NA} where the data cannot tell it from a neighbour, as inside
+the noise: resampling then turns its axis towards that neighbour by over 14 degrees (root mean
+square). More rows, or \code{\link[=rotate_axes]{rotate_axes()}} of the components that mix, may settle them.
+
+The draws follow \code{\link[=set.seed]{set.seed()}}. Long work shows its progress; see \link{princax-package}.
 }
 \examples{
 set.seed(1)

@@ -171,7 +171,8 @@ test_that("smooth noise does not pass for components", {
   lag <- outer(1:200, 1:200, "-")
   for (smoother in list(chol(0.9^abs(lag)), exp(-(lag / 10)^2) / 4)) {
     noise <- matrix(rnorm(8000), 40) %*% smoother + rnorm(8000, sd = 1e-3)
-    expect_identical(choose_k(pca(noise + matrix(rnorm(120), 40) %*% factor_loadings(3L, 200L))), 3L)
+    signal <- matrix(rnorm(120), 40) %*% factor_loadings(3L, 200L)
+    expect_identical(choose_k(pca(signal + noise)), 3L)
   }
 })
 

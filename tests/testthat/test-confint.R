@@ -7,7 +7,7 @@ test_that("a replicate is the fit of rows drawn with replacement", {
   x <- factor_data()
   for (scale in c(FALSE, TRUE)) {
     for (weights in list(NULL, rep(1:3, 20L))) {
-      draw <- resampler(pca(x, scale = scale, weights = weights), as_table(x), 2L)
+      draw <- resampler(pca(x, scale = scale, weights = weights), x, environment(), 2L)
       set.seed(1)
       drawn <- draw()
       set.seed(1)
@@ -51,14 +51,14 @@ test_that("flips of sign and swaps of order do not widen the intervals", {
 })
 
 test_that("the result follows set.seed() and is the same from the data", {
-  x <- factor_data()
+  x <- factor_data(400L, 7L, rank = 1L) %*% diag(c(1, 1, 1, 1, 1, 1, 4))
   intervals <- seeded_confint(pca(x), k = 2)
   expect_named(intervals, c("parameter", "component", "variable", "estimate", "lower", "upper"))
   expect_identical(seeded_confint(pca(x), k = 2), intervals)
   expect_false(identical(confint(pca(x), k = 2, replicates = 40L), intervals))
   expect_equal(seeded_confint(pca(x, k = 2, scores = FALSE), data = x), intervals)
   expect_true(all(intervals$lower < intervals$estimate & intervals$estimate < intervals$upper))
-  wide <- factor_data(20L, 50L)
+  wide <- factor_data(20L, 50L, rank = 1L)
   expect_equal(seeded_confint(pca(wide), k = 2), seeded_confint(pca(wide, k = 2), data = wide))
   expect_identical(seeded_confint(pca(wide), "variance")$component, 1:10)
 })
@@ -66,8 +66,43 @@ test_that("the result follows set.seed() and is the same from the data", {
 test_that("a rotated fit gets intervals for its rotated loadings", {
   rotated <- rotate_axes(pca(mtcars, scale = TRUE), 2)
   intervals <- seeded_confint(rotated, "loading", data = mtcars)
-  expect_equal(intervals$estimate, as.vector(rotated$rotation))
-  expect_lt(median(intervals$upper - intervals$lower), 0.3)
+  expect_equal(intervals$estimate, as.vector(loadings(rotated)))
+  expect_lt(median((intervals$upper - intervals$lower) / rotated$sdev[intervals$component]), 0.3)
+  # The margins are on the same scale as the estimates.
+  x <- factor_data(200L)
+  plain <- seeded_confint(rotate_axes(pca(x), 2), "loading", data = x)
+  larger <- seeded_confint(rotate_axes(pca(50 * x), 2), "loading", data = 50 * x)
+  expect_false(anyNA(plain$lower))
+  expect_equal(larger[c("lower", "upper")], 50 * plain[c("lower", "upper")])
+})
+
+test_that("components inside the noise get no interval, and those above it do", {
+  given <- function(fit, ...) !is.na(confint(fit, "variance", replicates = 20L, ...)$lower)
+  found <- sapply(1:10, function(seed) {
+    wide <- factor_data(30L, 100L, rank = 1L, seed = seed)
+    x <- matrix(rnorm(2000), 100) %*% diag(sqrt(c(16, 5, rep(1, 18))))
+    c(
+      given(pca(x), k = 4), given(pca(x, k = 3), data = x), given(pca(wide), k = 3),
+      given(rotate_axes(pca(x), 3), data = x)[3L]
+    )
+  })
+  is_signal <- c(1:4 <= 2, 1:3 <= 2, 1:3 <= 1, FALSE)
+  expect_gt(mean(found[is_signal, ]), 0.95)
+  expect_lt(mean(found[!is_signal, ]), 0.05)
+})
+
+test_that("two equal components get intervals only once they are rotated", {
+  set.seed(1)
+  x <- hadamard[, rep(2:3, each = 4L)] + rnorm(512, sd = 0.2)
+  intervals <- seeded_confint(pca(x), k = 2)
+  expect_true(all(is.na(intervals[c("lower", "upper")])))
+  expect_false(anyNA(intervals$estimate))
+  expect_false(anyNA(seeded_confint(rotate_axes(pca(x), 2), data = x)[c("lower", "upper")]))
+})
+
+test_that("the interval of a principal axis stays within -1 and 1", {
+  intervals <- seeded_confint(pca(cbind(1:40, sin(1:40))), "loading")
+  expect_identical(max(intervals$upper), 1)
 })
 
 test_that("confint() refuses bad input", {
