@@ -121,10 +121,10 @@ resampler <- function(fit, data, env, k) {
   uses_scores <- is.null(data) && holds_its_rows(fit) && !is_self_scaled(fit) && fit$method$nested
   if (uses_scores) {
     table <- as_table(fit$x)
-    request <- new_request(center = centre_cost(fit) > 0L, scores = FALSE)
+    like <- new_request(center = centre_cost(fit) > 0L, scores = FALSE)
   } else {
     table <- observed_table(fit, fitted_table(fit, data, env, "The bootstrap"))
-    request <- request_like(fit)
+    like <- request_like(fit)
   }
   weights <- if (is.null(fit$weights)) rep(1, table$n) else row_weights(fit)
   candidates <- which(weights > 0)
@@ -132,11 +132,10 @@ resampler <- function(fit, data, env, k) {
   wanted <- refit_components(fit, min(k + 2L, table$d))
   fit_resample <- function() {
     counts <- tabulate(candidates[sample.int(length(candidates), replace = TRUE)], table$n)
-    request$weights <- counts * weights
+    request <- replace(like, "weights", list(counts * weights))
     request$k <- min(wanted, sum(counts > 0L) - centre_cost(fit))
     if (request$k < refit_components(fit, k)) abort("A resample holds too few components.")
-    again <- refit(fit, table, request)
-    drawn <- .subset(again, c("sdev", "rotation", "loadings"))
+    drawn <- .subset(refit(fit, table, request), c("sdev", "rotation", "loadings"))
     if (uses_scores) drawn$loadings <- drawn$rotation <- cpp_product(fit$rotation, drawn$rotation)
     if (!is_self_scaled(fit)) {
       # The divisor for repeated rows, in place of that for weighted ones.

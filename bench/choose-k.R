@@ -2,7 +2,7 @@
 # Kaiser's rule and 95% of the variance are the baselines.
 #   Rscript bench/choose-k.R
 library(princax)
-source("bench/real-data.R")
+real_tables <- source("bench/real-data.R")$value
 
 rules <- c("auto", "gavish_donoho", "minka", "parallel", "kaiser", "broken_stick", "variance")
 shapes <- list(c(30, 5), c(200, 6), c(30, 10), c(500, 10), c(40, 40), c(500, 40), c(30, 200))

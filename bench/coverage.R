@@ -2,7 +2,7 @@
 # The baseline is Anderson's interval for normal data, variance * exp(+-1.96 sqrt(2 / n)).
 #   Rscript bench/coverage.R [samples]
 library(princax)
-source("bench/real-data.R")
+real_tables <- source("bench/real-data.R")$value
 
 samples <- c(as.numeric(commandArgs(trailingOnly = TRUE)), 200)[1L]
 

@@ -13,7 +13,7 @@ real_table <- function(x, scale) {
 
 hellinger <- function(counts) sqrt(counts / rowSums(counts))
 
-real_tables <- list(
+list(
   iris = real_table(iris, FALSE),
   USArrests = real_table(USArrests, TRUE),
   mtcars = real_table(mtcars, TRUE),
