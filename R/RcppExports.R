@@ -29,8 +29,20 @@ cpp_fit_observed_cells <- function(problem, start, tolerance, progress) {
     .Call(`_princax_cpp_fit_observed_cells`, problem, start, tolerance, progress)
 }
 
-cpp_project_partial_rows <- function(rows, axes, sdev, noise, k) {
-    .Call(`_princax_cpp_project_partial_rows`, rows, axes, sdev, noise, k)
+cpp_expected_table <- function(problem, model) {
+    .Call(`_princax_cpp_expected_table`, problem, model)
+}
+
+cpp_fill_gaps <- function(rows, model) {
+    .Call(`_princax_cpp_fill_gaps`, rows, model)
+}
+
+cpp_distance_laws <- function(positions, count, fit, k, filler) {
+    .Call(`_princax_cpp_distance_laws`, positions, count, fit, k, filler)
+}
+
+cpp_first_never_together <- function(cells) {
+    .Call(`_princax_cpp_first_never_together`, cells)
 }
 
 cpp_fixed_draws <- function(count) {

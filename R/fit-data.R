@@ -48,8 +48,9 @@ check_same_columns <- function(fit, table) {
   totals <- weight_totals(weights, table$n)
   request <- list(center = unname(fit$center), scale = FALSE)
   sdev <- new_standard(statistics, totals, request, NULL)$column_sdev
-  allowed <- 1e-6 * fit$column_sdev + 8 * .Machine$double.eps * abs(statistics$mean)
-  differing <- which(is.na(sdev) | abs(sdev - fit$column_sdev) > allowed)
+  known <- if (is.null(fit$standard$filled_sdev)) fit$column_sdev else fit$standard$filled_sdev
+  allowed <- 1e-6 * known + 8 * .Machine$double.eps * abs(statistics$mean)
+  differing <- which(is.na(sdev) | abs(sdev - known) > allowed)
   if (length(differing) > 0L) {
     abort(
       "`data` differs from the data of the fit in ", name_columns(table$names, differing),

@@ -27,10 +27,15 @@ abort_missing <- function(names, columns) {
 check_rows_left <- function(table, omitted) {
   left <- table$n - length(omitted)
   if (left < 2L) {
+    columns <- cpp_find_gaps(table$cells, NULL)$columns
+    counts <- vapply(columns, function(j) sum(is.na(table_column(table, j))), 0)
+    is_empty <- counts == table$n
+    columns <- if (any(is_empty)) columns[is_empty] else columns[order(-counts)]
     abort(
       "Omitting leaves ", if (left == 0L) "no rows" else "only one row", " to fit. ",
-      "The gaps are in ", name_gaps(table$names, cpp_find_gaps(table$cells, NULL)$columns),
-      ". Remove the emptiest columns, or use `missing = \"impute\"`."
+      if (any(is_empty)) "Every cell is missing in " else "The gaps are, most first, in ",
+      name_gaps(table$names, columns), ". Remove the emptiest columns",
+      if (!any(is_empty)) ", or use `missing = \"impute\"`", "."
     )
   }
 }

@@ -97,17 +97,49 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_project_partial_rows
-Rcpp::List cpp_project_partial_rows(SEXP rows, SEXP axes, SEXP sdev, double noise, size_t k);
-RcppExport SEXP _princax_cpp_project_partial_rows(SEXP rowsSEXP, SEXP axesSEXP, SEXP sdevSEXP, SEXP noiseSEXP, SEXP kSEXP) {
+// cpp_expected_table
+Rcpp::List cpp_expected_table(SEXP problem, SEXP model);
+RcppExport SEXP _princax_cpp_expected_table(SEXP problemSEXP, SEXP modelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_expected_table(problem, model));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fill_gaps
+Rcpp::RObject cpp_fill_gaps(SEXP rows, SEXP model);
+RcppExport SEXP _princax_cpp_fill_gaps(SEXP rowsSEXP, SEXP modelSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type axes(axesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type sdev(sdevSEXP);
-    Rcpp::traits::input_parameter< double >::type noise(noiseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fill_gaps(rows, model));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_distance_laws
+Rcpp::RObject cpp_distance_laws(SEXP positions, size_t count, SEXP fit, size_t k, SEXP filler);
+RcppExport SEXP _princax_cpp_distance_laws(SEXP positionsSEXP, SEXP countSEXP, SEXP fitSEXP, SEXP kSEXP, SEXP fillerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type positions(positionsSEXP);
+    Rcpp::traits::input_parameter< size_t >::type count(countSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
     Rcpp::traits::input_parameter< size_t >::type k(kSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_project_partial_rows(rows, axes, sdev, noise, k));
+    Rcpp::traits::input_parameter< SEXP >::type filler(fillerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_distance_laws(positions, count, fit, k, filler));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_first_never_together
+Rcpp::NumericVector cpp_first_never_together(SEXP cells);
+RcppExport SEXP _princax_cpp_first_never_together(SEXP cellsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_first_never_together(cells));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -294,7 +326,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_unsound_field", (DL_FUNC) &_princax_cpp_unsound_field, 2},
     {"_princax_cpp_observed_means", (DL_FUNC) &_princax_cpp_observed_means, 2},
     {"_princax_cpp_fit_observed_cells", (DL_FUNC) &_princax_cpp_fit_observed_cells, 4},
-    {"_princax_cpp_project_partial_rows", (DL_FUNC) &_princax_cpp_project_partial_rows, 5},
+    {"_princax_cpp_expected_table", (DL_FUNC) &_princax_cpp_expected_table, 2},
+    {"_princax_cpp_fill_gaps", (DL_FUNC) &_princax_cpp_fill_gaps, 2},
+    {"_princax_cpp_distance_laws", (DL_FUNC) &_princax_cpp_distance_laws, 5},
+    {"_princax_cpp_first_never_together", (DL_FUNC) &_princax_cpp_first_never_together, 1},
     {"_princax_cpp_fixed_draws", (DL_FUNC) &_princax_cpp_fixed_draws, 1},
     {"_princax_cpp_require_room_to_impute", (DL_FUNC) &_princax_cpp_require_room_to_impute, 2},
     {"_princax_cpp_center_columns", (DL_FUNC) &_princax_cpp_center_columns, 2},

@@ -7,18 +7,24 @@ cross_validated_k <- function(cells, request) {
 }
 
 cross_validate <- function(problem) {
+  problem <- varying_part(problem)
   most <- min(most_automatic_rank, largest_model_rank(problem))
   if (most <= 1L) {
     return(1L)
   }
   progress <- new_progress("cross-validation")
   on.exit(progress())
+  # Sorted rows fall into the same folds, in whatever order they came.
+  rows <- do.call(order, c(unname(as.data.frame(problem$cells)), list(problem$weights)))
+  problem[c("cells", "weights")] <- list(problem$cells[rows, ], problem$weights[rows])
   folds <- deal_folds(which(!is.na(problem$cells)))
-  errors <- do.call(rbind, lapply(seq_along(folds), function(fold) {
-    report <- function(fraction, stage) progress((fold - 1) / length(folds), stage)
-    held_out_errors(problem, folds[[fold]], most, report)
-  }))
-  k <- simplest_good_rank(errors)
+  errors_up_to <- function(most) {
+    do.call(rbind, lapply(seq_along(folds), function(fold) {
+      report <- function(fraction, stage) progress((fold - 1) / length(folds), stage)
+      held_out_errors(problem, folds[[fold]], most, report)
+    }))
+  }
+  k <- simplest_good_rank(errors_up_to, most)
   if (k == most_automatic_rank && k < largest_model_rank(problem)) {
     warn("Cross-validation stops at ", k, " components, and more may help. Give `k` to use more.")
   }
@@ -36,31 +42,38 @@ deal_folds <- function(cells, enough = 1e4, most = 5e4) {
 }
 
 # The weighted squared error of each held-out cell (rows) after each number of components
-# (columns). The model's components come strongest first, so one fit serves for every number.
+# (columns). One model serves for every number, once it is turned to its principal axes.
 held_out_errors <- function(problem, held, most, progress) {
   truth <- problem$cells[held]
   problem$cells[held] <- NA
   model <- grow_model(problem, most, tolerance = 0.03, progress)
   at <- arrayInd(held, dim(problem$cells))
-  weights <- problem$weights[at[, 1L]]
+  sdev <- problem$sdev / max(problem$sdev)
+  turn <- if (ncol(model$loadings) > 0L) svd(model$loadings * sdev, nu = 0L)$v else diag(0L)
+  terms <- (model$scores %*% turn)[at[, 1L], , drop = FALSE] *
+    (model$loadings %*% turn)[at[, 2L], , drop = FALSE]
+  weights <- problem$weights[at[, 1L]] * sdev[at[, 2L]]^2
   residual <- truth - model$means[at[, 2L]]
   errors <- matrix(0, length(held), most)
   for (k in seq_len(most)) {
-    if (k <= ncol(model$scores)) {
-      residual <- residual - model$scores[at[, 1L], k] * model$loadings[at[, 2L], k]
-    }
+    if (k <= ncol(terms)) residual <- residual - terms[, k]
     errors[, k] <- weights * residual^2
   }
   errors
 }
 
-# The smallest rank whose excess over the best one's error is within both a standard error and
-# one percent, or is rounding.
-simplest_good_rank <- function(errors) {
-  best <- errors[, which.min(colSums(errors))]
-  is_good <- function(k) {
-    excess <- errors[, k] - best
-    mean(excess) <= min(stats::sd(excess) / sqrt(length(excess)), 0.01 * mean(best)) + 1e-20
+# The one-standard-error rule. Errors of rounding count as equal.
+simplest_good_rank <- function(errors_up_to, most) {
+  errors <- errors_up_to(most)
+  means <- colMeans(errors)
+  margin <- stats::sd(errors[, which.min(means)]) / sqrt(nrow(errors)) + 1e-20
+  bar <- min(means) + margin
+  k <- match(TRUE, means <= bar)
+  # A model with components to spare spreads its signal over them, so a smaller one may pass too.
+  while (k > 3L && means[(half <- (k + 1L) %/% 2L)] <= bar + 4 * margin) {
+    means <- colMeans(errors_up_to(half))
+    if (min(means) > bar) break
+    k <- match(TRUE, means <= bar)
   }
-  Position(is_good, seq_len(ncol(errors)))
+  k
 }

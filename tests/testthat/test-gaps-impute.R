@@ -1,25 +1,3 @@
-low_rank <- function(n, d, strengths, noise = 0) {
-  rank <- length(strengths)
-  signal <- matrix(rnorm(n * rank), n) %*% (matrix(rnorm(rank * d), rank) * strengths)
-  signal + rep(rnorm(d), each = n) + rnorm(n * d, sd = noise)
-}
-
-# Every row and column keeps more than `keep` cells.
-punch_gaps <- function(x, share, keep = 1L) {
-  gaps <- matrix(runif(length(x)) < share, nrow(x))
-  gaps[rowSums(!gaps) <= keep, ] <- FALSE
-  gaps[, colSums(!gaps) <= keep] <- FALSE
-  replace(x, gaps, NA)
-}
-
-impute <- function(x, ...) pca(x, ..., missing = "impute")
-
-completed <- function(x, fit) {
-  replace(x, cbind(fit$imputed$row, fit$imputed$column), fit$imputed$value)
-}
-
-gap_error <- function(filled, gapped, truth) sqrt(mean((filled - truth)[is.na(gapped)]^2))
-
 test_that("a gap in a rank-one table is filled exactly, by every solver", {
   for (solver in solvers) {
     expect_equal(fitted(impute(case_n, k = 1, solver = solver))[[5, "b"]], 10, tolerance = 1e-10)
@@ -102,21 +80,6 @@ test_that("with many rows a gap gets its regression on the other columns", {
   )
 })
 
-test_that("the fit is exact for the completed table", {
-  air <- as.matrix(airquality[1:4])
-  fit <- impute(air, k = 2, scale = TRUE)
-  peer <- prcomp(completed(air, fit), scale. = TRUE)
-  expect_equal(fit$sdev, peer$sdev[1:2], tolerance = 1e-12)
-  expect_equal(abs(fit$x), abs(peer$x[, 1:2]), tolerance = 1e-10)
-  expect_equal(fit[c("center", "scale")], peer[c("center", "scale")])
-  expect_equal(fit$total_sdev, 2)
-  expect_identical(nobs(fit), 153L)
-
-  by_share <- impute(air, variance = 0.8, scale = TRUE)
-  shares <- cumsum(prcomp(completed(air, by_share), scale. = TRUE)$sdev^2) / 4
-  expect_length(by_share$sdev, match(TRUE, shares >= 0.8))
-})
-
 test_that("weights count in the model", {
   withr::local_seed(7)
   x <- punch_gaps(low_rank(60, 6, 2:1, noise = 0.2), 0.1, keep = 3L)
@@ -134,7 +97,7 @@ test_that("weights count in the model", {
 
   weights <- runif(60)
   fit <- impute(x, k = 2, weights = weights)
-  expect_equal(fit$sdev^2, eigen(cov.wt(completed(x, fit), weights)$cov)$values[1:2])
+  expect_equal(fit$sdev^2, eigen(expected_covariance(fit, x, weights))$values[1:2])
 })
 
 test_that("data frames, formulas, integers and sparse matrices give the matrix's fit", {

@@ -57,47 +57,54 @@ NULL
 # `table` has its weights attached already.
 fit_imputed <- function(table, request) {
   if (anyNA(table$weights)) abort_missing(NULL, NULL)
-  if (length(find_gaps(table, relative_weights(table$weights))$rows) > 0L) {
-    cells <- dense_cells(table)
-    problem <- new_gap_problem(cells, table$weights, request)
-    rank <- if (is.null(request$k)) most_automatic_rank else request$k
-    if (is.null(request$k) && is.null(request$variance)) {
-      request$k <- cross_validate(problem)
-      inform("Chose k = ", request$k, " by cross-validation. Give `k` to choose it yourself.")
-      # Components too weak to be chosen can still improve the filling a little.
-      rank <- min(rank, 2L * request$k + 4L)
-    }
-    imputed <- impute_cells(problem, rank)
-    cells[cbind(imputed$row, imputed$column)] <- imputed$value
-    table[c("cells", "imputed")] <- list(cells, imputed)
-  } else {
-    request$missing <- "fail"
+  if (length(find_gaps(table, relative_weights(table$weights))$rows) == 0L) {
+    fit <- fit_cells(table, replace(request, "missing", "fail"))
+    return(score_unweighted_rows(fit, table))
   }
-  score_unweighted_rows(fit_cells(table, request), table)
-}
-
-dense_cells <- function(table) {
   cpp_require_room_to_impute(table$n, table$d)
-  table_matrix(table)
+  table$cells <- table_matrix(table)
+  problem <- new_gap_problem(table$cells, table$weights, request)
+  warn_never_together(problem, table$names)
+  rank <- if (is.null(request$k)) most_automatic_rank else max(request$k, least_model_rank)
+  if (is.null(request$k) && is.null(request$variance)) {
+    request$k <- cross_validate(problem)
+    inform("Chose k = ", request$k, " by cross-validation. Give `k` to choose it yourself.")
+    # Components too weak to be chosen still improve the filling.
+    rank <- min(rank, max(2L * request$k + 4L, least_model_rank))
+  }
+  fit_expected(table, problem, settled_model(problem, rank), request)
 }
 
-# The row, column and value of every gap, in the data's own units.
-impute_cells <- function(problem, rank) {
-  progress <- new_progress("pca")
-  on.exit(progress())
-  model <- grow_model(problem, rank, tolerance = 0.003, progress)
-  if (!model$settled) {
-    warn(
-      "The imputed cells were still changing when the iteration stopped: the observed cells ",
-      "hardly determine them. Try a smaller `k`."
-    )
-  }
-  at <- problem$gaps
-  column <- match(at[, 2L], problem$varying)
-  filled <- model_table(model)[cbind(at[, 1L], column)]
-  filled[is.na(column)] <- 0
-  value <- problem$offset[at[, 2L]] + filled * problem$unit[at[, 2L]]
-  list2DF(list(row = problem$rows[at[, 1L]], column = at[, 2L], value = value))
+# The PCA of the expected covariance. The solver reads a square root of it, in the problem's units.
+fit_expected <- function(table, problem, model, request) {
+  expected <- cpp_expected_table(problem, model)
+  column <- problem$gaps[, 2L]
+  value <- problem$offset[column] + expected$values * problem$unit[column]
+  imputed <- list2DF(list(row = problem$rows[problem$gaps[, 1L]], column = column, value = value))
+  table$cells[cbind(imputed$row, column)] <- value
+
+  statistics <- cpp_column_statistics(table$cells, relative_weights(table$weights))
+  totals <- weight_totals(problem$weights, NULL)
+  filled <- new_standard(statistics, totals, replace(request, "scale", FALSE), table$names)
+  statistics$spread <- problem$unit * sqrt((statistics$spread / problem$unit)^2 + expected$added)
+  standard <- new_standard(statistics, totals, request, table$names, table$recipe)
+  stretch <- unname(problem$unit / if (is.numeric(standard$scale)) standard$scale else 1)
+  shift <- (problem$offset - standard$center) / problem$unit
+  standard$filled_sdev <- filled$column_sdev
+  standard$gap_model <- replace(model, c("axes", "column_sdev", "center"), list(
+    model$axes * stretch, model$column_sdev * stretch, unname(model$center + shift) * stretch
+  ))
+
+  root <- new_table(expected$root, dim(expected$root), list(NULL, table$names))
+  units <- list(scale = 1 / stretch, column_sdev = standard$column_sdev / problem$unit)
+  limit <- component_limit(totals$n, table$d, request)
+  solved <- solve_components(root, units, NULL, totals$divisor, limit, request, scores = FALSE)
+  k <- length(solved$sdev)
+  scores <- if (!isFALSE(request$scores)) cpp_project(table, standard, solved$rotation, TRUE)
+  if (k == table$d && !is.null(scores)) scores$residual_norm[] <- 0
+  rows <- new_rows(totals$n, table$weights, table$aside, imputed = imputed)
+  fit <- new_fit(new_method(request), standard, rows, new_basis(solved, k == limit), scores)
+  score_unweighted_rows(fit, table)
 }
 
 # Rows of weight zero are left out of the model, so those with gaps are scored as new rows.

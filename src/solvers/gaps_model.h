@@ -1,10 +1,11 @@
 // A low-rank model of a table with gaps: variational Bayesian PCA (Ilin and Raiko 2010).
 //
-//   cell(i, j) = scores(i) . loadings(j) + mean(j) + noise
+//   cell(i, j) = scores(i) . loadings(j) + mean(j) + noise(j)
 //
 // Scores and loadings each have a Gaussian posterior, and are fitted in turn to the observed cells
 // alone. Their uncertainty shrinks what the noise could explain. As the noise goes to zero the
-// steps become alternating least squares, which recovers a table of low rank exactly.
+// steps become alternating least squares, which recovers a table of low rank exactly. As in factor
+// analysis, each column has a noise variance of its own.
 #pragma once
 
 #include "products.h"
@@ -12,7 +13,7 @@
 namespace princax {
 
 struct GappedTable {
-  ConstView cells;    // NaN in the gaps; no column's spread is much above one
+  ConstView cells;    // NaN in the gaps; each column has a spread of about one
   arma::vec weights;  // one for each row, summing to the effective number of rows
   bool has_means;
 };
@@ -21,7 +22,8 @@ struct LowRankModel {
   arma::mat scores;    // n x rank
   arma::mat loadings;  // d x rank, strongest first
   arma::vec means;
-  double noise = 0;  // variance
+  arma::vec noise;             // each column's variance
+  arma::vec loading_variance;  // the posterior variances of each column's loadings, summed
   bool settled = false;
 };
 
