@@ -39,6 +39,25 @@ flatten_columns <- function(columns, n) {
   do.call(c, unname(Map(split_column, columns, names(columns))))
 }
 
+# What names the rows of a data frame's table, for when they are variables: its
+# row names, or else the first label or counter that tells most of them apart.
+best_row_names <- function(table) {
+  is_label <- function(column) is.atomic(column) && is.null(dim(column))
+  labels <- Filter(is_label, unclass(table$aside))
+  is_numbered <- !any(grepl("\\D", table$row_names, perl = TRUE, useBytes = TRUE))
+  if (!is_numbered || length(labels) == 0L) {
+    return(table$row_names)
+  }
+  labels <- labels[order(vapply(labels, is.numeric, NA))]
+  # Gene symbols may repeat, but a group's name mostly does.
+  best <- Position(function(label) length(unique(label)) > table$n / 2, labels, nomatch = 0L)
+  if (best == 0L) {
+    return(table$row_names)
+  }
+  label <- labels[[best]]
+  if (is.numeric(label)) format(label, scientific = FALSE, trim = TRUE) else as.character(label)
+}
+
 # Moves the measurements with these names to the set-aside columns.
 set_aside <- function(table, names) {
   moved <- table$names %in% names

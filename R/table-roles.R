@@ -101,22 +101,23 @@ announce_aside <- function(aside, counters = NULL, digits = NULL) {
 
 # Row counters ----------------------------------------------------------------
 
-# What people, read.csv(), readr, pandas and Spark call a column of row numbers.
-# A measurement may have one of these names too, but hardly one of `key_names`.
+# What read.csv(), readr, pandas and Spark call a column without a name, and what
+# people call row numbers. Only `key_names` can hardly name a measurement.
+made_up_names <- c("X", "X.1", "...1", "Unnamed: 0", "Unnamed..0", "_c0")
 key_names <- c("id", "Id", "ID", "Unnamed: 0", "Unnamed..0", "rowid", "row_id", "row_names")
-counter_names <- c(
-  key_names, "X", "X.1", "...1", "_c0", "index", "Index", "INDEX", "row", "Row", "ROW"
-)
+counter_names <- unique(c(
+  made_up_names, key_names, "index", "Index", "INDEX", "row", "Row", "ROW"
+))
 
-# For a column of n different whole numbers, the `span` from least to greatest.
-# Rows that were filtered leave holes. A measurement would repeat a value among
-# so many, but for a chance of exp(-n^2 / (2 span)), unless it is an even grid.
-is_row_counter <- function(name, n, span) {
-  has_holes <- n^2 > 10 * span & span %% (n - 1) != 0
+# For n whole numbers that reach over `span`, of which `pairs` (ordered) are known
+# to differ. Filtered rows leave holes, but a measurement that is no even grid
+# would repeat a value, except with probability exp(-pairs / (2 span)).
+is_row_counter <- function(name, n, span, pairs = n^2) {
+  has_holes <- pairs > 10 * span & span %% (n - 1) != 0
   n > 1 & span >= n - 1 & (span == n - 1 | has_holes | name %in% key_names)
 }
 
-# The range of each column that may be a counter.
+# The `ranges` of a tally.
 counter_ranges <- function(table, keep) {
   ranges <- list()
   for (j in which(table$names %in% counter_names)) {
@@ -126,15 +127,19 @@ counter_ranges <- function(table, keep) {
       ends <- as.double(c(min(values), max(values)))
       is_key <- all(is.finite(ends)) &&
         (!is.unsorted(values, strictly = TRUE) || anyDuplicated(values) == 0L)
-      if (is_key) ranges[[table$names[j]]] <- ends
+      if (is_key) ranges[[table$names[j]]] <- c(ends, as.double(table$n)^2)
     }
   }
   ranges
 }
 
 row_counters <- function(tally) {
-  names <- names(tally$ranges)
-  if (length(names) > 0L) names[is_row_counter(names, tally$n, vapply(tally$ranges, diff, 0))]
+  counters <- NULL
+  for (name in names(tally$ranges)) {
+    range <- tally$ranges[[name]]
+    if (is_row_counter(name, tally$n, diff(range[1:2]), range[3L])) counters <- c(counters, name)
+  }
+  counters
 }
 
 # Summary rows ----------------------------------------------------------------

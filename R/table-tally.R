@@ -1,8 +1,8 @@
 # A tally is what the rule in table-roles.R needs to know of a data frame's rows.
 # The tallies of chunks merge, and Spark can fill one from aggregates.
 #   n             rows
-#   ranges        by name, the least and greatest value of each column that has
-#                 one of the `counter_names` and different whole numbers
+#   ranges        for each column with one of the `counter_names` and different
+#                 whole numbers: the least, the greatest, and the pairs compared
 #   rows          positions of the first and last few rows, where summaries stand
 #   edges         a matrix of those rows, in the first few measurements
 #   labels        a text matrix of those rows' names and labels
@@ -29,8 +29,8 @@ tally_rows <- function(table, keep = NULL) {
   dim(edges) <- c(length(rows), length(columns))
   dim(labels) <- c(length(rows), length(labels) / length(rows))
   list(
-    n = as.double(table$n), ranges = counter_ranges(table, keep), rows = rows, edges = edges,
-    labels = labels, sums = vapply(columns, sum, 0, 0, na.rm = TRUE),
+    n = as.double(table$n), ranges = counter_ranges(table, keep), rows = as.double(rows),
+    edges = edges, labels = labels, sums = vapply(columns, sum, 0, 0, na.rm = TRUE),
     counts = vapply(columns, function(column) table$n - sum(is.na(column)), 0)
   )
 }
@@ -55,12 +55,21 @@ merge_tallies <- function(a, b) {
   width <- max(ncol(a$labels), ncol(b$labels))
   widen <- function(labels) cbind(labels, matrix("", nrow(labels), width - ncol(labels)))
   list(
-    n = a$n + b$n, ranges = Map(range, a$ranges[shared], b$ranges[shared]),
+    n = a$n + b$n, ranges = Map(merge_ranges, a$ranges[shared], b$ranges[shared], shared, a$n, b$n),
     rows = c(a$rows, a$n + b$rows)[kept],
     edges = rbind(a$edges, b$edges[, order, drop = FALSE])[kept, , drop = FALSE],
     labels = rbind(widen(a$labels), widen(b$labels))[kept, , drop = FALSE],
     sums = a$sums + b$sums[order], counts = a$counts + b$counts[order]
   )
+}
+
+merge_ranges <- function(a, b, name, a_rows, b_rows) {
+  # The row numbers of each file start again.
+  starts_again <- name %in% made_up_names && b_rows > 2 && b[1L] == a[1L] && b[1L] %in% 0:1 &&
+    b[2L] - b[1L] == b_rows - 1
+  if (starts_again) b[1:2] <- a[2L] + c(1, b_rows)
+  is_apart <- a[2L] < b[1L] || b[2L] < a[1L]
+  c(range(a[1:2], b[1:2]), a[3L] + b[3L] + 2 * is_apart * a_rows * b_rows)
 }
 
 # Refuses a summary row among all the rows, and gives the names of the counters.
