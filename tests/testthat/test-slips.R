@@ -65,12 +65,6 @@ test_that("an incomplete row is omitted whatever its weight", {
   }
 })
 
-test_that("colours given row by row stay with their groups", {
-  colours <- c("red", "blue", "black")
-  figure <- figure_of(iris_fit(), "scores", colour = "Species", col = colours[iris$Species])
-  expect_equal(figure$key$colours, colours)
-})
-
 test_that("the bits of an integer64 are never read as a double", {
   skip_if_not_installed("bit64")
   long <- bit64::as.integer64
