@@ -25,8 +25,8 @@ cpp_observed_means <- function(cells, weights) {
     .Call(`_princax_cpp_observed_means`, cells, weights)
 }
 
-cpp_fit_observed_cells <- function(problem, start, tolerance, progress) {
-    .Call(`_princax_cpp_fit_observed_cells`, problem, start, tolerance, progress)
+cpp_fit_observed_cells <- function(problem, start, tolerance, progress, only_exact = FALSE) {
+    .Call(`_princax_cpp_fit_observed_cells`, problem, start, tolerance, progress, only_exact)
 }
 
 cpp_expected_table <- function(problem, model) {

@@ -24,7 +24,15 @@ cross_validate <- function(problem) {
       held_out_errors(problem, folds[[fold]], most, report)
     }))
   }
-  k <- simplest_good_rank(errors_up_to, most)
+  best <- simplest_good_rank(errors_up_to(most))
+  # A model with over half as many components as columns can mimic any covariance. It predicts a
+  # little better, but its order of components means little.
+  half <- ncol(problem$cells) %/% 2L
+  if (half >= 5L && best$rank > half) {
+    smaller <- simplest_good_rank(errors_up_to(half))
+    if (smaller$error <= best$error + 3 * best$margin) best <- smaller
+  }
+  k <- best$k
   if (k == most_automatic_rank && k < largest_model_rank(problem)) {
     warn("Cross-validation stops at ", k, " components, and more may help. Give `k` to use more.")
   }
@@ -63,17 +71,10 @@ held_out_errors <- function(problem, held, most, progress) {
 }
 
 # The one-standard-error rule. Errors of rounding count as equal.
-simplest_good_rank <- function(errors_up_to, most) {
-  errors <- errors_up_to(most)
+simplest_good_rank <- function(errors) {
   means <- colMeans(errors)
-  margin <- stats::sd(errors[, which.min(means)]) / sqrt(nrow(errors)) + 1e-20
-  bar <- min(means) + margin
-  k <- match(TRUE, means <= bar)
-  # A model with components to spare spreads its signal over them, so a smaller one may pass too.
-  while (k > 3L && means[(half <- (k + 1L) %/% 2L)] <= bar + 4 * margin) {
-    means <- colMeans(errors_up_to(half))
-    if (min(means) > bar) break
-    k <- match(TRUE, means <= bar)
-  }
-  k
+  rank <- which.min(means)
+  margin <- stats::sd(errors[, rank]) / sqrt(nrow(errors)) + 1e-20
+  k <- match(TRUE, means <= means[rank] + margin)
+  list(k = k, rank = rank, error = means[rank], margin = margin)
 }

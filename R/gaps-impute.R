@@ -65,12 +65,12 @@ fit_imputed <- function(table, request) {
   table$cells <- table_matrix(table)
   problem <- new_gap_problem(table$cells, table$weights, request)
   warn_never_together(problem, table$names)
-  rank <- if (is.null(request$k)) most_automatic_rank else max(request$k, least_model_rank)
+  rank <- if (is.null(request$k)) most_automatic_rank else request$k
   if (is.null(request$k) && is.null(request$variance)) {
     request$k <- cross_validate(problem)
     inform("Chose k = ", request$k, " by cross-validation. Give `k` to choose it yourself.")
     # Components too weak to be chosen still improve the filling.
-    rank <- min(rank, max(2L * request$k + 4L, least_model_rank))
+    rank <- min(rank, 2L * request$k + 4L)
   }
   fit_expected(table, problem, settled_model(problem, rank), request)
 }

@@ -3,8 +3,6 @@
 
 # A round of fitting costs the cube of the rank for each row and column.
 most_automatic_rank <- 100L
-# Covariances that the model leaves out are weakened by the gaps, so it may hold more than k.
-least_model_rank <- 8L
 
 # A table as the model needs it:
 #   cells         the `rows` of positive weight, centred and divided by each column's spread
@@ -94,7 +92,10 @@ largest_model_rank <- function(problem) {
 settled_model <- function(problem, rank) {
   progress <- new_progress("pca")
   on.exit(progress())
-  model <- grow_model(varying_part(problem), rank, tolerance = 0.003, progress)
+  varying <- varying_part(problem)
+  # The gaps would weaken the covariances that the model leaves out, so it may exceed a small rank.
+  most <- max(rank, min(10L, ceiling(ncol(varying$cells) / 2)))
+  model <- exact_model(varying, grow_model(varying, most, 0.003, progress, enough = rank), most)
   if (!model$settled) {
     warn(
       "The imputed cells were still changing when the iteration stopped: the observed cells ",
@@ -112,39 +113,55 @@ settled_model <- function(problem, rank) {
 
 # The model with at most `most` components. It is fitted again from the completed table, with more
 # components, for as long as the cells support more: the errors of a rough filling hide weak ones.
-grow_model <- function(problem, most, tolerance, progress) {
+grow_model <- function(problem, most, tolerance, progress, enough = most) {
   most <- min(most, largest_model_rank(problem))
-  gaps <- which(is.na(problem$cells))
-  completed <- replace(problem$cells, gaps, 0)
-  model <- list(noise = rep(1, ncol(completed)))
+  model <- list(noise = rep(1, ncol(problem$cells)))
   rank <- 0L
   repeat {
     tried <- min(most, max(16L, 2L * rank))
-    start <- starting_model(problem, completed, tried, model$noise)
+    start <- starting_model(problem, model, tried)
     # A rough fit shows whether a larger model is needed.
     is_rough <- tried < most
     model <- cpp_fit_observed_cells(problem, start, if (is_rough) 0.1 else tolerance, progress)
     found <- ncol(model$loadings)
     may_hide_more <- found == tried || sum(model$noise) < sum(start$noise) / 2
-    if (found == most || found <= rank || !may_hide_more) {
+    if (found >= min(most, enough) || found <= rank || !may_hide_more) {
       return(if (is_rough) cpp_fit_observed_cells(problem, model, tolerance, progress) else model)
     }
     rank <- found
-    completed[gaps] <- cpp_product(
-      cbind(model$scores, 1), cbind(model$loadings, model$means), FALSE, TRUE
-    )[gaps]
   }
 }
 
-# The PCA of the completed table, in units of each column's `noise` so far.
-starting_model <- function(problem, completed, rank, noise) {
-  d <- ncol(completed)
+# Least squares may fit every cell with another rank than the model's. In a small table a weak
+# component can pass for noise, and without noise nothing makes a spare component fade.
+exact_model <- function(problem, model, most) {
+  is_exact <- max(model$noise) < 1e-12
+  ranks <- ncol(model$loadings) + if (is_exact) -2:-1 else if (length(problem$cells) <= 2000) 0:2
+  for (rank in ranks[ranks > 0L & ranks <= min(most, largest_model_rank(problem))]) {
+    start <- starting_model(problem, replace(model, "noise", list(1)), rank)
+    exact <- cpp_fit_observed_cells(problem, start, 0.003, NULL, only_exact = TRUE)
+    if (!is.null(exact)) {
+      return(exact)
+    }
+  }
+  model
+}
+
+# The PCA of the table as the model so far completes it, in units of each column's noise.
+starting_model <- function(problem, model, rank) {
+  d <- ncol(problem$cells)
+  noise <- rep_len(model$noise, d)
   if (rank == 0L) {
     return(list(loadings = matrix(0, d, 0L), noise = noise))
   }
-  fit <- fit_cells(c(as_table(completed), problem["weights"]), new_request(
-    k = rank, center = problem$has_means, scale = sqrt(noise), scores = FALSE
-  ))
+  gaps <- which(is.na(problem$cells))
+  problem$cells[gaps] <- if (is.null(model$scores)) {
+    0
+  } else {
+    cpp_product(cbind(model$scores, 1), cbind(model$loadings, model$means), FALSE, TRUE)[gaps]
+  }
+  request <- new_request(k = rank, center = problem$has_means, scale = sqrt(noise), scores = FALSE)
+  fit <- fit_cells(c(as_table(problem$cells), problem["weights"]), request)
   loadings <- scale_columns(fit$rotation, fit$sdev) * fit$scale
   list(
     loadings = loadings[, !is_null_component(fit), drop = FALSE], means = fit$center,

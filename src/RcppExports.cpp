@@ -85,15 +85,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_fit_observed_cells
-Rcpp::List cpp_fit_observed_cells(SEXP problem, SEXP start, double tolerance, SEXP progress);
-RcppExport SEXP _princax_cpp_fit_observed_cells(SEXP problemSEXP, SEXP startSEXP, SEXP toleranceSEXP, SEXP progressSEXP) {
+Rcpp::RObject cpp_fit_observed_cells(SEXP problem, SEXP start, double tolerance, SEXP progress, bool only_exact);
+RcppExport SEXP _princax_cpp_fit_observed_cells(SEXP problemSEXP, SEXP startSEXP, SEXP toleranceSEXP, SEXP progressSEXP, SEXP only_exactSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type problem(problemSEXP);
     Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
     Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
     Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_observed_cells(problem, start, tolerance, progress));
+    Rcpp::traits::input_parameter< bool >::type only_exact(only_exactSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_observed_cells(problem, start, tolerance, progress, only_exact));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -325,7 +326,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_choose_solver", (DL_FUNC) &_princax_cpp_choose_solver, 3},
     {"_princax_cpp_unsound_field", (DL_FUNC) &_princax_cpp_unsound_field, 2},
     {"_princax_cpp_observed_means", (DL_FUNC) &_princax_cpp_observed_means, 2},
-    {"_princax_cpp_fit_observed_cells", (DL_FUNC) &_princax_cpp_fit_observed_cells, 4},
+    {"_princax_cpp_fit_observed_cells", (DL_FUNC) &_princax_cpp_fit_observed_cells, 5},
     {"_princax_cpp_expected_table", (DL_FUNC) &_princax_cpp_expected_table, 2},
     {"_princax_cpp_fill_gaps", (DL_FUNC) &_princax_cpp_fill_gaps, 2},
     {"_princax_cpp_distance_laws", (DL_FUNC) &_princax_cpp_distance_laws, 5},

@@ -68,19 +68,21 @@ Components read_components(SEXP model, size_t columns) {
   return components;
 }
 
-Rcpp::List fit_model(SEXP problem, SEXP r_start, double tolerance) {
+Rcpp::RObject fit_model(SEXP problem, SEXP r_start, double tolerance, bool only_exact) {
   const GappedTable table = read_problem(problem);
   LowRankModel start;
   start.loadings = copy_matrix(field(r_start, "loadings"), "loadings");
   start.means = copy_vector(field(r_start, "means"), table.cells.cols, "means");
   start.noise = copy_vector(field(r_start, "noise"), table.cells.cols, "noise");
-  const LowRankModel model = fit_observed_cells(table, start, tolerance);
-  return Rcpp::List::create(Rcpp::Named("scores") = r_matrix(model.scores),
-                            Rcpp::Named("loadings") = r_matrix(model.loadings),
-                            Rcpp::Named("means") = r_vector(model.means),
-                            Rcpp::Named("noise") = r_vector(model.noise),
-                            Rcpp::Named("loading_variance") = r_vector(model.loading_variance),
-                            Rcpp::Named("settled") = model.settled);
+  const std::optional<LowRankModel> found = fit_observed_cells(table, start, tolerance, only_exact);
+  if (!found) return R_NilValue;
+  const LowRankModel& model = *found;
+  return Rcpp::wrap(Rcpp::List::create(
+      Rcpp::Named("scores") = r_matrix(model.scores),
+      Rcpp::Named("loadings") = r_matrix(model.loadings),
+      Rcpp::Named("means") = r_vector(model.means), Rcpp::Named("noise") = r_vector(model.noise),
+      Rcpp::Named("loading_variance") = r_vector(model.loading_variance),
+      Rcpp::Named("settled") = model.settled));
 }
 
 Rcpp::List expect_table(SEXP problem, SEXP model) {
@@ -152,9 +154,10 @@ Rcpp::List cpp_observed_means(SEXP cells, SEXP weights) {
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_fit_observed_cells(SEXP problem, SEXP start, double tolerance, SEXP progress) {
-  return princax::call_from_r([&] { return princax::fit_model(problem, start, tolerance); },
-                              progress);
+Rcpp::RObject cpp_fit_observed_cells(SEXP problem, SEXP start, double tolerance, SEXP progress,
+                                     bool only_exact = false) {
+  return princax::call_from_r(
+      [&] { return princax::fit_model(problem, start, tolerance, only_exact); }, progress);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -19,6 +19,9 @@ constexpr double kJitter = 1e-6;
 constexpr double kLeastComponentVariance = 1e-13;
 // Each column's own noise is shrunk towards the common one, as if by so many more rows.
 constexpr double kNoisePriorRows = 8;
+// Once the noise has levelled off, moves of this many times the tolerance no longer lower the
+// error.
+constexpr double kLooserOnceLevel = 5;
 // Below this variance, rounding would decide how the columns' noises differ.
 constexpr double kLeastUnequalNoise = 1e-9;
 
@@ -109,8 +112,27 @@ class Completion {
                   (is_unequal_ || (rounds_ > 0 && noise_ > 0.9 * before));
     if (is_unequal_) equalise(column_noise(squares, spare));
     ++rounds_;
+    const bool is_level = is_unequal_ && noise_ > 0.99 * before && !may_fade();
+    const double allowed = (is_level ? kLooserOnceLevel : 1) * tolerance;
     return rounds_ > 2 && estimate <= highest && is_unequal_ == was_unequal &&
-           moved_ <= tolerance * std::sqrt(noise_) + kRounding;
+           moved_ <= allowed * std::sqrt(noise_) + kRounding;
+  }
+
+  // Alternating least squares with a vanishing ridge, for as long as it gains fast. Returns whether
+  // it fits the cells exactly, with some to spare.
+  bool interpolate() {
+    double checked = arma::datum::inf;
+    for (size_t round = 1;; ++round) {
+      fit_rows();
+      refill();
+      const double error = arma::accu(residual_squares()) / arma::accu(observed_weights_);
+      const double spare = arma::accu(fit_columns());
+      noise_ = std::max(error / 4, kRounding * kRounding);
+      if (error < kJitter * kJitter) return spare > 2;
+      if (round % 5 != 0) continue;
+      if (!(error < 0.85 * checked)) return false;
+      checked = error;
+    }
   }
 
   LowRankModel finish(bool settled) {
@@ -131,6 +153,13 @@ class Completion {
   }
 
  private:
+  // Whether the weakest component is near the least that can stay; see without_fading_components().
+  bool may_fade() const {
+    if (columns_.rank() == 0) return false;
+    const double weakest = arma::accu(arma::square(columns_.means.row(columns_.rank() - 1)));
+    return weakest < 4 * noise_ * std::sqrt(cells_.n_cols / arma::accu(table_.weights));
+  }
+
   void fit_rows() {
     sum_equations(Operand(view(cells_)).t(), Operand(view(observed_)).t(), columns_, rows_);
     const Prior prior{arma::vec(columns_.rank(), arma::fill::ones), 1, noise_};
@@ -247,8 +276,8 @@ class Completion {
 
 }  // namespace
 
-LowRankModel fit_observed_cells(const GappedTable& table, const LowRankModel& start,
-                                double tolerance) {
+std::optional<LowRankModel> fit_observed_cells(const GappedTable& table, const LowRankModel& start,
+                                               double tolerance, bool only_exact) {
   const double lines = static_cast<double>(table.cells.rows + 2 * table.cells.cols);
   const double moments = lines * static_cast<double>(triangle_size(start.loadings.n_cols + 1));
   require_memory(sizeof(double) * (4.0 * table.cells.rows * table.cells.cols + moments),
@@ -256,6 +285,7 @@ LowRankModel fit_observed_cells(const GappedTable& table, const LowRankModel& st
 
   begin_stage("filling gaps with rank " + std::to_string(start.loadings.n_cols));
   Completion completion(table, start);
+  if (only_exact && !completion.interpolate()) return std::nullopt;
   const auto most_rounds = static_cast<size_t>(kLongestDrift / tolerance);
   bool settled = false;
   for (size_t round = 0; round < most_rounds && !settled; ++round) {

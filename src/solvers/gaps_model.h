@@ -8,6 +8,8 @@
 // analysis, each column has a noise variance of its own.
 #pragma once
 
+#include <optional>
+
 #include "products.h"
 
 namespace princax {
@@ -29,8 +31,8 @@ struct LowRankModel {
 
 // Improves a start's loadings, means and noise until a round moves the filled cells by less than
 // `tolerance` times the noise's standard deviation. Components that the cells do not support drop
-// out, so the rank may fall.
-LowRankModel fit_observed_cells(const GappedTable& table, const LowRankModel& start,
-                                double tolerance);
+// out, so the rank may fall. With `only_exact`, there is no model unless it leaves no noise.
+std::optional<LowRankModel> fit_observed_cells(const GappedTable& table, const LowRankModel& start,
+                                               double tolerance, bool only_exact);
 
 }  // namespace princax

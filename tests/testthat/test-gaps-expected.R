@@ -14,6 +14,7 @@ test_that("an imputed fit is of the expected covariance", {
   expect_identical(nobs(fit), 153L)
 
   scaled <- impute(x, variance = 0.8, scale = TRUE)
+  covariance <- expected_covariance(impute(x, variance = 0.8), x)
   variances <- eigen(cov2cor(covariance))$values
   expect_equal(scaled$sdev^2, variances[seq_len(match(TRUE, cumsum(variances) >= 3.2))])
   expect_equal(scaled$scale, sqrt(diag(covariance)))

@@ -24,6 +24,16 @@ test_that("low-rank tables are recovered, whatever the shape, scaling and spare 
   }
 })
 
+test_that("a weak component of a small table does not pass for noise", {
+  withr::local_seed(11)
+  errors <- replicate(60L, {
+    x <- low_rank(12, 10, c(1, 0.3, 0.03))
+    gapped <- punch_gaps(x, 0.2, keep = 4L)
+    gap_error(completed(gapped, impute(gapped, k = 3)), gapped, x)
+  })
+  expect_lt(max(errors), 1e-9)
+})
+
 test_that("the model grows past its first size", {
   withr::local_seed(2)
   x <- low_rank(200, 60, rep(1, 20))
