@@ -12,17 +12,17 @@ fitted_table <- function(fit, data, env, purpose) {
     if (!holds_its_rows(fit)) {
       abort(purpose, " needs the cells, which this fit cannot rebuild. Give them as `data`.")
     }
-    cells <- reconstruct(fit)
+    cells <- rebuild_rows(fit, fit$x, fitted_design(fit))
     # Scaling would blow up the rounding errors of a constant column.
-    constant <- !is_varying(fit)
+    constant <- !is_varying(given_standard(fit_standard(fit)))
     cells[, constant] <- rep(rep_len(fit$center, ncol(cells))[constant], each = nrow(cells))
-    return(as_table(cells))
+    return(with_fitted_conditions(as_table(cells), fit))
   }
   if (fit$rows$weighted && is.null(fit$weights)) {
     abort("A fit from a summary does not keep its rows' weights. Fit `data` itself instead.")
   }
-  table <- newdata_table(fit, data, env, "data")
-  table <- select_rows(table, align_rows(fit, NULL, "data", table$n))
+  table <- with_fit_columns(fit, given_table(fit, data, env, "data"), "data")
+  table <- with_fitted_conditions(select_rows(table, align_rows(fit, NULL, "data", table$n)), fit)
   if (!is.null(fit$imputed)) {
     table$cells <- replace(table_matrix(table), imputed_positions(fit), fit$imputed$value)
   }
@@ -44,11 +44,12 @@ observed_table <- function(fit, table) {
 # remembers of each column.
 check_same_columns <- function(fit, table) {
   weights <- row_weights(fit)
-  statistics <- cpp_column_statistics(table$cells, weights)
+  statistics <- cpp_column_statistics(table$cells, weights, !is.null(fit$standard$fill))
   totals <- weight_totals(weights, table$n)
   request <- list(center = unname(fit$center), scale = FALSE)
   sdev <- new_standard(statistics, totals, request, NULL)$column_sdev
-  known <- if (is.null(fit$standard$filled_sdev)) fit$column_sdev else fit$standard$filled_sdev
+  known <- given_standard(fit_standard(fit))$column_sdev
+  if (!is.null(fit$standard$filled_sdev)) known <- fit$standard$filled_sdev
   allowed <- 1e-6 * known + 8 * .Machine$double.eps * abs(statistics$mean)
   differing <- which(is.na(sdev) | abs(sdev - known) > allowed)
   if (length(differing) > 0L) {
@@ -57,6 +58,7 @@ check_same_columns <- function(fit, table) {
       ". Give the data that were fitted."
     )
   }
+  if (!is.null(table$design)) check_same_order(fit_standard(fit), table, weights, totals$divisor)
 }
 
 # The scores `x` on the first k principal axes and the `residual_norm` that they

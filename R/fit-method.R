@@ -38,7 +38,8 @@ request_like <- function(fit, k = NULL, weights = fit$weights, scores = FALSE) {
   for (name in c("center", "scale")) {
     if (identical(options[[name]], "given")) options[[name]] <- unname(fit[[name]])
   }
-  do.call(new_request, c(options, list(k = k, weights = weights, scores = scores)))
+  asked <- list(k = k, weights = weights, scores = scores, condition = fit$rows$conditions)
+  do.call(new_request, c(options, asked))
 }
 
 # Fits a table of the fitted rows by the method of `fit`, which has given its warnings already.

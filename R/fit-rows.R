@@ -5,6 +5,7 @@
 #   weighted   whether the rows had weights, which a summary does not keep
 #   dropped    how many rows were omitted
 #   labels     the names of the set-aside columns
+#   conditions those of the fitted rows, if the fit has any: see condition.R
 new_rows <- function(n, weights = NULL, aside = NULL, omitted = integer(), imputed = NULL,
                      summarised = NULL) {
   rows <- list(
@@ -91,6 +92,7 @@ select_rows <- function(table, rows) {
     return(table)
   }
   table$cells <- take_cells(table$cells, rows)
+  if (!is.null(table$design)) table$design <- design_of_rows(table$design, rows)
   table[c("n", "row_names", "aside")] <- list(length(rows), kept_row_names(table, rows), NULL)
   table
 }

@@ -1,12 +1,12 @@
 fit_in_memory <- function(x, request) {
-  fit_table(measurement_table(x, keep = request$weights, request = request), request)
+  table <- measurement_table(x, keep = request$weights, request = request)
+  fit_table(if (request$transpose) transposed_table(table) else table, request)
 }
 
 fit_table <- function(table, request) {
-  if (!is.null(request$weights)) {
-    table <- attach_weights(table, request$weights)
-    check_fit_columns(table)
-  }
+  if (!is.null(request$condition)) table <- attach_condition(table, request)
+  if (!is.null(request$weights)) table <- attach_weights(table, request$weights)
+  check_fit_columns(table)
   check_row_count(table$n)
   if (table$n == table$d) hint_at_covariance(table)
   if (request$missing == "impute") fit_imputed(table, request) else fit_cells(table, request)
@@ -22,13 +22,25 @@ fit_cells <- function(table, request) {
   }
   totals <- weight_totals(used$weights, table$n)
   check_row_count(totals$n)
+  scores <- !isFALSE(request$scores)
+  if (!is.null(table$conditions)) {
+    table <- fit_design(table, used$weights, if (scores) omitted else which(used$weights == 0))
+    request$rank <- table$model$rank
+  }
   limit <- component_limit(totals$n, table$d - length(table$levels), request)
   standard <- new_standard(used$statistics, totals, request, table$names, table$recipe)
   standard <- scale_levels(standard, table$levels, totals)
-  solved <- solve_components(
-    table, standard, used$weights, totals$divisor, limit, request,
-    scores = !isFALSE(request$scores)
-  )
+  standard$transposed <- table$transposed
+  solve <- function(standard) {
+    solve_components(table, standard, used$weights, totals$divisor, limit, request, scores)
+  }
+  if (is.null(table$conditions)) {
+    solved <- solve(standard)
+  } else {
+    is_truncated <- !is.null(request$k) || !is.null(request$variance)
+    solved <- solve_residuals(table, standard, used$weights, totals$divisor, is_truncated, solve)
+    standard <- solved$standard
+  }
   weights <- table$weights
   aside <- table$aside
   if (length(omitted) > 0L) {
@@ -36,9 +48,10 @@ fit_cells <- function(table, request) {
     aside <- aside[-omitted, , drop = FALSE]
     solved <- omit_scores(solved, omitted, table)
   }
+  rows <- new_rows(totals$n, weights, aside, omitted, table$imputed)
+  rows$conditions <- conditions_of_rows(table$conditions, setdiff(seq_len(table$n), omitted))
   new_fit(
-    new_method(request), standard, new_rows(totals$n, weights, aside, omitted, table$imputed),
-    new_basis(solved, length(solved$sdev) == limit), solved
+    new_method(request), standard, rows, new_basis(solved, length(solved$sdev) == limit), solved
   )
 }
 
@@ -65,12 +78,13 @@ solve_components <- function(table, standard, weights, divisor, limit, request, 
 # `statistics`, the `omitted` rows and, where they are to be imputed, the `gaps`.
 usable_rows <- function(table, missing) {
   weights <- relative_weights(table$weights)
-  statistics <- cpp_column_statistics(table$cells, weights)
+  statistics <- cpp_column_statistics(table$cells, weights, missing == "mean")
+  lacking <- c(table$lacking, if (anyNA(table$weights)) which(is.na(table$weights)))
   omitted <- integer()
   # The means do not show gaps in rows of weight zero.
   if (missing == "omit" && any(weights == 0)) omitted <- cpp_find_gaps(table$cells, NULL)$rows
   # A chunk whose weights are all zero has no mean, and yet no gap.
-  if (anyNA(table$weights) || (anyNA(statistics$mean) && (is.null(weights) || any(weights > 0)))) {
+  if (length(lacking) > 0L || (anyNA(statistics$mean) && (is.null(weights) || any(weights > 0)))) {
     gaps <- find_gaps(table, weights)
     if (missing != "omit" && anyNA(table$weights)) abort_missing(NULL, NULL)
     if (missing == "fail") abort_missing(table$names, gaps$columns)
@@ -78,7 +92,7 @@ usable_rows <- function(table, missing) {
       return(list(weights = weights, gaps = gaps))
     }
     # A zero weight takes a row out of the fit without a copy of the others.
-    omitted <- sort(unique(c(omitted, gaps$rows, which(is.na(table$weights)))))
+    omitted <- sort(unique(c(omitted, gaps$rows, lacking)))
     weights <- if (is.null(weights)) rep(1, table$n) else table$weights
     weights <- relative_weights(replace(weights, omitted, 0))
     statistics <- cpp_column_statistics(table$cells, weights)

@@ -96,6 +96,8 @@ supplementary_columns <- function(fit, newdata, k) {
   totals <- weight_totals(weights, table$n)
   request <- list(center = is.numeric(fit$center), scale = is_self_scaled(fit))
   standard <- new_standard(statistics, totals, request, table$names)
+  table <- with_fitted_conditions(table, fit)
+  standard <- remove_conditions(standard, table, weights, totals$divisor)
 
   cells <- cpp_center_columns(table, standard)
   k <- principal_count(fit, k)

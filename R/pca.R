@@ -57,12 +57,14 @@
 #'   components that together explain this share of the variance.
 #' @param center,scale Logical, or a numeric vector with one value per column,
 #'   as in [stats::prcomp()]. A named vector is matched by name.
+#'   `scale = "binomial"` is for allele counts: see [pca_genotypes].
 #' @param weights Numeric vector of relative row weights, a string that names
 #'   the column which holds them, or `NULL`. The divisor is that of
 #'   [stats::cov.wt()], so equal weights give the unweighted fit. A row of
 #'   weight zero takes no part in the fit, but still gets scores.
 #' @param missing String: `"fail"` stops at a missing value, `"omit"` drops
-#'   incomplete rows, and `"impute"` fits the observed cells (see
+#'   incomplete rows, `"mean"` reads a gap as its column's mean, in [predict()]
+#'   too, and `"impute"` fits the observed cells (see
 #'   [missing_values]). Formulas obey this argument, not `na.action`.
 #' @param solver String: `"auto"`, `"covariance"` (eigenvectors of the d x d
 #'   covariance), `"gram"` (of the n x n row products, for wide data),
@@ -74,9 +76,12 @@
 #'   error where it cannot.
 #' @param data Data frame or matrix with the variables of a formula, or `NULL`.
 #' @param ... Must be empty.
-#' @param transpose Logical: whether the variables are in rows, as in gene tables.
+#' @param transpose Logical: whether the variables are in rows, as in gene
+#'   tables. Nothing is copied. Scores still have a row for each observation;
+#'   new data, `fitted()` and `residuals()` are the way round that `x` is.
 #' @param condition A factor, a numeric vector, matrix or data frame, names of
-#'   columns of `x`, or `NULL`: what to remove by least squares first.
+#'   columns of `x`, or `NULL`: what to remove by least squares first. See
+#'   [pca_conditions].
 #' @param factors String: `"aside"` sets factors and text aside, and `"include"`
 #'   fits them beside the numbers; see [mixed_columns].
 #' @param robust Logical: whether to keep outliers from steering the fit.

@@ -13,6 +13,9 @@
 #'   all that the fit holds.
 #' @param whiten Logical: divide each score by its component's standard
 #'   deviation. That is an error for a component without variance.
+#' @param condition For a fit with a `condition`, that of the new rows, in any
+#'   form that [pca()] takes. `NULL` looks for columns of `newdata` with the
+#'   conditions' names. See [pca_conditions].
 #' @param ... Must be empty.
 #' @return A numeric matrix with one row of scores for each row of `newdata`.
 #' @examples
@@ -21,13 +24,14 @@
 #' predict(fit, c(Murder = 5, Assault = 120, UrbanPop = 70, Rape = 15), whiten = TRUE)
 #' @importFrom stats predict
 #' @export
-predict.princax_pca <- function(object, newdata = NULL, k = NULL, whiten = FALSE, ...) {
+predict.princax_pca <- function(object, newdata = NULL, k = NULL, whiten = FALSE,
+                                condition = NULL, ...) {
   check_no_dots(...)
   object <- open_fit(object)
   k <- check_components(object, k)
   check_flag(whiten, "whiten")
   if (whiten) check_has_variance(object, k, "whiten")
-  how <- list(k = k, whiten = whiten, env = parent.frame())
+  how <- list(k = k, whiten = whiten, env = parent.frame(), condition = condition)
   as_source(newdata)$predict(object, how)
 }
 
@@ -35,9 +39,10 @@ predict.princax_pca <- function(object, newdata = NULL, k = NULL, whiten = FALSE
 predict_rows <- function(fit, rows, how) {
   k <- how$k
   scores <- if (is.null(rows)) {
+    if (!is.null(how$condition)) abort("`condition` belongs to new rows. Give `newdata` too.")
     first_columns(fit_scores(fit), k)
   } else {
-    project(fit, newdata_table(fit, rows, how$env), k)$x
+    project(fit, newdata_table(fit, rows, how$env, condition = how$condition), k)$x
   }
   if (how$whiten) scores / repeat_each(fit$sdev[seq_len(k)], nrow(scores)) else scores
 }

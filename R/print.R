@@ -40,6 +40,7 @@ print_heading <- function(fit) {
     "PCA of ", count_of(fit$n, "row"), " and ", count_of(nrow(fit$rotation), "column"),
     " (", paste(steps, collapse = ", "), "): ", count_of(length(fit$sdev), "component")
   )
+  print_conditions(fit$standard$condition)
   print_left_out(fit$rows$dropped, setdiff(fit$rows$labels, names(fit$standard$levels)))
 }
 

@@ -10,6 +10,9 @@
 #'   components, such as `PC2`, match by name.
 #' @param whiten Logical: whether `scores` were whitened. The fit's own scores
 #'   never are.
+#' @param condition For a fit with a `condition` and scores other than its own:
+#'   the conditions of their rows, or one row of conditions for them all. See
+#'   [pca_conditions].
 #' @param k Whole number or `NULL`: how many components to rebuild from.
 #' @param data A matrix or data frame of the rows whose residuals are wanted,
 #'   or `NULL`. A fit keeps no data, so only one that holds every component can
@@ -17,26 +20,38 @@
 #'   out again.
 #' @param ... Must be empty.
 #' @return A numeric matrix with the columns of the fit, in their own units.
+#'   For a fit with `transpose = TRUE` they are its rows, as in the data.
 #' @examples
 #' fit <- pca(USArrests, k = 2, scale = TRUE)
 #' head(fitted(fit), 3)
 #' head(residuals(fit, data = USArrests), 3)
 #' reconstruct(fit, c(2, 0), whiten = TRUE)
 #' @export
-reconstruct <- function(fit, scores = fit$x, whiten = FALSE) {
+reconstruct <- function(fit, scores = fit$x, whiten = FALSE, condition = NULL) {
   fit <- open_fit(fit)
   check_flag(whiten, "whiten")
-  if (missing(scores)) {
+  is_own <- missing(scores)
+  if (is_own) {
     scores <- fit_scores(fit)
     whiten <- FALSE
   }
   if (is.numeric(scores) && is.null(dim(scores))) scores <- t(scores)
+  design <- if (is_own && is.null(condition)) {
+    fitted_design(fit)
+  } else {
+    scores_design(fit$standard$condition, condition, as_table(scores, "scores"))
+  }
+  as_given(fit, rebuild_rows(fit, scores, design, whiten))
+}
+
+rebuild_rows <- function(fit, scores, design, whiten = FALSE) {
   table <- as_table(scores, "scores")
   components <- score_components(fit, table)
   axes <- fit$rotation[, components, drop = FALSE]
   if (whiten) axes <- scale_columns(axes, fit$sdev[components])
   if (is.numeric(fit$scale)) axes <- axes * fit$scale
-  cpp_reconstruct(table, axes, if (is.numeric(fit$center)) fit$center)
+  rows <- cpp_reconstruct(table, axes, if (is.numeric(fit$center)) fit$center)
+  if (is.null(design)) rows else rows + condition_effects(fit_standard(fit), design)
 }
 
 score_components <- function(fit, table) {
@@ -66,7 +81,8 @@ score_components <- function(fit, table) {
 #' @export
 fitted.princax_pca <- function(object, k = NULL, ...) {
   check_no_dots(...)
-  reconstruct(object, predict(object, k = k))
+  object <- open_fit(object)
+  as_given(object, rebuild_rows(object, predict(object, k = k), fitted_design(object)))
 }
 
 #' @rdname reconstruct
@@ -82,10 +98,25 @@ residuals.princax_pca <- function(object, data = NULL, k = NULL, ...) {
     }
     return(fitted(object) - fitted(object, k))
   }
-  table <- newdata_table(object, data, parent.frame(), "data")
+  table <- residuals_table(object, data, parent.frame())
   cells <- table_matrix(table)
   kept <- find_fitted_rows(object, table$n)
   # Other data of the same length have no gaps in just those rows.
-  if (length(kept) > 0L && anyNA(cells[-kept, ])) cells <- table_matrix(select_rows(table, kept))
-  cells - reconstruct(object, project(object, as_table(cells), k)$x)
+  if (length(kept) > 0L && anyNA(cells[-kept, ])) {
+    table <- select_rows(table, kept)
+    cells <- table_matrix(table)
+  }
+  table$cells <- cells
+  as_given(object, cells - rebuild_rows(object, project(object, table, k)$x, table$design))
+}
+
+# Under conditions, rows are taken for the fitted ones unless they bring their own.
+residuals_table <- function(fit, data, env) {
+  if (is.null(fit$standard$condition)) {
+    return(newdata_table(fit, data, env, "data"))
+  }
+  tryCatch(newdata_table(fit, data, env, "data"), princax_error = function(error) {
+    if (is.null(find_fitted_rows(fit, given_table(fit, data, env, "data")$n))) stop(error)
+    fitted_table(fit, data, env)
+  })
 }

@@ -23,5 +23,6 @@ check_valid <- function(x) {
 
 #' @export
 take_cells.Matrix <- function(cells, rows = NULL, cols = NULL) { # nolint: object_name_linter.
-  take_cells.default(check_valid(cells), rows, cols)
+  # Some versions of Matrix return triplets for a part of a matrix that is compressed by row.
+  stored_table(take_cells.default(check_valid(cells), rows, cols))$cells
 }

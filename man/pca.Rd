@@ -35,7 +35,8 @@ all of them: \code{min(n - 1, d)} with \code{center = TRUE}, otherwise \code{min
 components that together explain this share of the variance.}
 
 \item{center, scale}{Logical, or a numeric vector with one value per column,
-as in \code{\link[stats:prcomp]{stats::prcomp()}}. A named vector is matched by name.}
+as in \code{\link[stats:prcomp]{stats::prcomp()}}. A named vector is matched by name.
+\code{scale = "binomial"} is for allele counts: see \link{pca_genotypes}.}
 
 \item{weights}{Numeric vector of relative row weights, a string that names
 the column which holds them, or \code{NULL}. The divisor is that of
@@ -43,7 +44,8 @@ the column which holds them, or \code{NULL}. The divisor is that of
 weight zero takes no part in the fit, but still gets scores.}
 
 \item{missing}{String: \code{"fail"} stops at a missing value, \code{"omit"} drops
-incomplete rows, and \code{"impute"} fits the observed cells (see
+incomplete rows, \code{"mean"} reads a gap as its column's mean, in \code{\link[=predict]{predict()}}
+too, and \code{"impute"} fits the observed cells (see
 \link{missing_values}). Formulas obey this argument, not \code{na.action}.}
 
 \item{solver}{String: \code{"auto"}, \code{"covariance"} (eigenvectors of the d x d
@@ -60,10 +62,13 @@ error where it cannot.}
 
 \item{...}{Must be empty.}
 
-\item{transpose}{Logical: whether the variables are in rows, as in gene tables.}
+\item{transpose}{Logical: whether the variables are in rows, as in gene
+tables. Nothing is copied. Scores still have a row for each observation;
+new data, \code{fitted()} and \code{residuals()} are the way round that \code{x} is.}
 
 \item{condition}{A factor, a numeric vector, matrix or data frame, names of
-columns of \code{x}, or \code{NULL}: what to remove by least squares first.}
+columns of \code{x}, or \code{NULL}: what to remove by least squares first. See
+\link{pca_conditions}.}
 
 \item{factors}{String: \code{"aside"} sets factors and text aside, and \code{"include"}
 fits them beside the numbers; see \link{mixed_columns}.}

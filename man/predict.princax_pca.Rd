@@ -4,7 +4,14 @@
 \alias{predict.princax_pca}
 \title{Scores of new rows}
 \usage{
-\method{predict}{princax_pca}(object, newdata = NULL, k = NULL, whiten = FALSE, ...)
+\method{predict}{princax_pca}(
+  object,
+  newdata = NULL,
+  k = NULL,
+  whiten = FALSE,
+  condition = NULL,
+  ...
+)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=pca]{pca()}}.}
@@ -19,6 +26,10 @@ all that the fit holds.}
 
 \item{whiten}{Logical: divide each score by its component's standard
 deviation. That is an error for a component without variance.}
+
+\item{condition}{For a fit with a \code{condition}, that of the new rows, in any
+form that \code{\link[=pca]{pca()}} takes. \code{NULL} looks for columns of \code{newdata} with the
+conditions' names. See \link{pca_conditions}.}
 
 \item{...}{Must be empty.}
 }

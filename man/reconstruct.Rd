@@ -6,7 +6,7 @@
 \alias{residuals.princax_pca}
 \title{Rebuild data from scores}
 \usage{
-reconstruct(fit, scores = fit$x, whiten = FALSE)
+reconstruct(fit, scores = fit$x, whiten = FALSE, condition = NULL)
 
 \method{fitted}{princax_pca}(object, k = NULL, ...)
 
@@ -22,6 +22,10 @@ components, such as \code{PC2}, match by name.}
 \item{whiten}{Logical: whether \code{scores} were whitened. The fit's own scores
 never are.}
 
+\item{condition}{For a fit with a \code{condition} and scores other than its own:
+the conditions of their rows, or one row of conditions for them all. See
+\link{pca_conditions}.}
+
 \item{k}{Whole number or \code{NULL}: how many components to rebuild from.}
 
 \item{...}{Must be empty.}
@@ -33,6 +37,7 @@ out again.}
 }
 \value{
 A numeric matrix with the columns of the fit, in their own units.
+For a fit with \code{transpose = TRUE} they are its rows, as in the data.
 }
 \description{
 \code{reconstruct()} undoes \link[=predict.princax_pca]{predict()}: it turns scores

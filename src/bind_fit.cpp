@@ -79,7 +79,7 @@ void write_scores_from_rows(const Eigenpairs& pairs, double unit, View scores) {
 Rcpp::List fit(SEXP table, SEXP r_standard, SEXP r_weights, const Plan& plan) {
   const auto cells = read_cells(field(table, "cells"));
   require_room_for_fit(*cells, plan);
-  const Standard standard = read_standard(r_standard, cells->cols);
+  const Standard standard = read_standard(r_standard, *cells, table);
   const double* weights = read_optional(r_weights, cells->rows, "weights");
   const Standardised weighted(*cells, standard, weights);
 
@@ -125,7 +125,7 @@ Rcpp::List project_table(SEXP table, SEXP standard, SEXP r_axes, bool wants_resi
   if (axes.rows != cells->cols || axes.rows == 0 || axes.cols == 0) {
     throw princax_error("The fit's `rotation` does not match the data's columns. Fit again.");
   }
-  const Standardised standardised(*cells, read_standard(standard, cells->cols), nullptr);
+  const Standardised standardised(*cells, read_standard(standard, *cells, table), nullptr);
   const RMatrix scores(cells->rows, axes.cols, field(table, "row_names"),
                        dimension_names(r_axes, 1));
   Rcpp::RObject residuals;

@@ -21,7 +21,7 @@ void divide(View cells, double divisor) {
 Rcpp::RObject center_columns(SEXP table, SEXP standard) {
   const auto cells = read_cells(field(table, "cells"));
   const RMatrix centred(cells->rows, cells->cols, field(table, "row_names"), field(table, "names"));
-  const Standardised standardised(*cells, read_standard(standard, cells->cols), nullptr);
+  const Standardised standardised(*cells, read_standard(standard, *cells, table), nullptr);
   standardised.data().copy_to(centred.cells);
   divide(centred.cells, standardised.unit());
   Rf_setAttrib(centred.object, Rf_install("center"), field(standard, "center"));

@@ -6,26 +6,28 @@
 namespace princax {
 namespace {
 
-// A gap that takes its column's mean adds weight and no squares.
-Rcpp::List list_statistics(std::vector<ColumnStatistics> columns, double total) {
-  for (ColumnStatistics& column : columns) {
-    if (column.weight < total) column.spread *= std::sqrt(column.weight / total);
+Rcpp::List summarise_table(SEXP r_cells, SEXP weights, bool fills_gaps) {
+  const auto cells = read_cells(r_cells);
+  const Counted counted{read_optional(weights, cells->rows, "weights"), fills_gaps};
+  std::vector<ColumnStatistics> columns = cells->statistics(counted);
+  std::vector<int> empty;
+  const double total = fills_gaps ? total_weight(counted, cells->rows).value() : 0;
+  for (size_t col = 0; total > 0 && col < columns.size(); ++col) {
+    // A gap that takes its column's mean adds weight and no squares.
+    columns[col].spread *= std::sqrt(columns[col].weight / total);
+    if (columns[col].weight == 0) empty.push_back(static_cast<int>(col + 1));
   }
   const auto collect = [&](double ColumnStatistics::*member) {
     Rcpp::NumericVector values = new_vector(columns.size());
     std::transform(columns.begin(), columns.end(), values.begin(), std::mem_fn(member));
     return values;
   };
-  return Rcpp::List::create(Rcpp::Named("mean") = collect(&ColumnStatistics::mean),
-                            Rcpp::Named("mean_low") = collect(&ColumnStatistics::mean_low),
-                            Rcpp::Named("spread") = collect(&ColumnStatistics::spread));
-}
-
-Rcpp::List summarise_table(SEXP r_cells, SEXP weights, bool fills_gaps) {
-  const auto cells = read_cells(r_cells);
-  const Counted counted{read_optional(weights, cells->rows, "weights"), fills_gaps};
-  return list_statistics(cells->statistics(counted),
-                         fills_gaps ? total_weight(counted, cells->rows).value() : 0);
+  Rcpp::List result =
+      Rcpp::List::create(Rcpp::Named("mean") = collect(&ColumnStatistics::mean),
+                         Rcpp::Named("mean_low") = collect(&ColumnStatistics::mean_low),
+                         Rcpp::Named("spread") = collect(&ColumnStatistics::spread));
+  if (fills_gaps) result["empty"] = empty;
+  return result;
 }
 
 // As R's which().

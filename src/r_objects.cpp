@@ -21,6 +21,63 @@ SEXP allocate_doubles(void* length) {
 
 SEXP give_null(SEXP /*error*/, void* /*data*/) { return R_NilValue; }
 
+Standard read_terms(SEXP standard, size_t cols) {
+  const auto read = [&](const char* name) {
+    return read_optional(field(standard, name), cols, name);
+  };
+  Standard result{
+      read("center"), read("center_low"), read("scale"), read("column_sdev"), read("fill"), {}, {}};
+  if (result.sdev == nullptr) refuse_edited("column_sdev");
+  SEXP constant = field(standard, "constant");
+  if (length_of(constant) > 0 && TYPEOF(constant) != INTSXP) refuse_edited("constant");
+  for (R_xlen_t i = 0; i < Rf_xlength(constant); ++i) {
+    const int position = INTEGER_ELT(constant, i);
+    if (position < 1 || static_cast<size_t>(position) > cols) refuse_edited("constant");
+    result.constant.push_back(static_cast<size_t>(position) - 1);
+  }
+  return result;
+}
+
+[[noreturn]] void refuse_conditions() {
+  throw princax_error("This is not supported for a fit with `condition`.");
+}
+
+// A matrix of this size, or one without columns for NULL.
+ConstView read_coefficients(SEXP matrix, size_t rows, size_t cols) {
+  if (Rf_isNull(matrix) != FALSE) return {nullptr, rows, 0, rows};
+  const ConstView cells = read_matrix(matrix, "standard");
+  if (cells.rows != rows || cells.cols != cols) refuse_edited("standard");
+  return cells;
+}
+
+Conditions read_conditions(SEXP condition, SEXP design, const Cells& cells) {
+  if (Rf_isNull(design) != FALSE) refuse_conditions();
+  SEXP level = field(design, "level");
+  const size_t levels = length_of(field(condition, "level_values"));
+  const ConstView covariates = read_matrix(field(design, "covariates"), "standard");
+  const ConstView basis = read_matrix(field(design, "basis"), "standard");
+  if (TYPEOF(level) != INTSXP || length_of(level) != cells.rows || basis.rows != cells.rows ||
+      covariates.rows != cells.rows) {
+    refuse_edited("standard");
+  }
+  const auto* codes = static_cast<const int*>(read_column(level).cells);
+  const auto is_level = [&](int code) { return code >= 1 && static_cast<size_t>(code) <= levels; };
+  const double* values = read_optional(field(condition, "level_values"), levels, "standard");
+  const double* cancellation = read_optional(field(condition, "cancellation"), 1, "standard");
+  if (!std::all_of(codes, codes + cells.rows, is_level) || values == nullptr ||
+      cancellation == nullptr) {
+    refuse_edited("standard");
+  }
+  return {codes,
+          levels,
+          values,
+          covariates,
+          basis,
+          read_coefficients(field(condition, "coarse"), cells.cols, levels + covariates.cols),
+          read_coefficients(field(condition, "effects"), cells.cols, levels + basis.cols),
+          *cancellation};
+}
+
 }  // namespace
 
 SEXP field(SEXP list, const char* name) {
@@ -62,19 +119,18 @@ ConstView read_matrix(SEXP matrix, const char* name) {
 }
 
 Standard read_standard(SEXP standard, size_t cols) {
-  const auto read = [&](const char* name) {
-    return read_optional(field(standard, name), cols, name);
-  };
-  Standard result{read("center"),      read("center_low"), read("scale"),
-                  read("column_sdev"), read("fill"),       {}};
-  if (result.sdev == nullptr) refuse_edited("column_sdev");
-  SEXP constant = field(standard, "constant");
-  if (length_of(constant) > 0 && TYPEOF(constant) != INTSXP) refuse_edited("constant");
-  for (R_xlen_t i = 0; i < Rf_xlength(constant); ++i) {
-    const int position = INTEGER_ELT(constant, i);
-    if (position < 1 || static_cast<size_t>(position) > cols) refuse_edited("constant");
-    result.constant.push_back(static_cast<size_t>(position) - 1);
-  }
+  if (Rf_isNull(field(standard, "condition")) == FALSE) refuse_conditions();
+  return read_terms(standard, cols);
+}
+
+Standard read_standard(SEXP standard, const Cells& cells, SEXP table) {
+  Standard result = read_terms(standard, cells.cols);
+  SEXP condition = field(standard, "condition");
+  if (Rf_isNull(condition) != FALSE) return result;
+  // The cells are read before the conditions are removed.
+  result.sdev = read_optional(field(condition, "given_sdev"), cells.cols, "standard");
+  if (result.sdev == nullptr) refuse_edited("standard");
+  result.conditions = read_conditions(condition, field(table, "design"), cells);
   return result;
 }
 

@@ -17,6 +17,8 @@ inline size_t length_of(SEXP object) { return static_cast<size_t>(Rf_xlength(obj
 std::unique_ptr<Cells> read_cells(SEXP cells);
 DenseCells read_dense(SEXP cells);
 Column read_column(SEXP vector);
+// A standard with conditions needs the table, which has those of its rows.
+Standard read_standard(SEXP standard, const Cells& cells, SEXP table);
 Standard read_standard(SEXP standard, size_t cols);
 ConstView read_matrix(SEXP matrix, const char* name);
 // Null for R's NULL or FALSE.

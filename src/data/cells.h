@@ -20,6 +20,11 @@ struct Scaling {
   }
 };
 
+// What a gap is filled with, in the cells' own units.
+inline double raw_fill(const Column& terms) {
+  return terms.factor == 0 ? 0 : (terms.fill / terms.factor + terms.shift) / terms.unit;
+}
+
 using CellVisitor = std::function<void(size_t row, size_t col, double value)>;
 
 // The raw numbers of a table whose rows are observations, wherever and however they are stored.

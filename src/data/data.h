@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "../kernels/operand.h"
+#include "../runtime/memory.h"
 
 namespace princax {
 
@@ -64,6 +65,20 @@ void sum_over_panels(const Data& data, size_t vectors, View out,
                      const std::function<void(const Data& panel, Range rows, View sum)>& add);
 
 inline void cross_times(const Data& data, ConstView b, View out) { data.cross_times(b, out); }
+
+// Visits dense copies of small parts of the data, one after another. A visitor may overwrite them.
+void for_each_tile(const Data& data,
+                   const std::function<void(View, Range rows, Range cols)>& visit);
+
+// out = A' * A from dense copies of a few rows at a time, for data that have no better way.
+void cross_of_copies(const Data& data, View out);
+
+// An uninitialised matrix.
+struct Scratch {
+  Scratch(size_t rows, size_t cols) : buffer(rows * cols), view{buffer.data(), rows, cols, rows} {}
+  Buffer buffer;
+  View view;
+};
 
 void fill_zero(View out);
 // out += term

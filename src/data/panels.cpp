@@ -1,5 +1,6 @@
 #include <optional>
 
+#include "../kernels/product.h"
 #include "../kernels/sparse_product.h"
 #include "../runtime/memory.h"
 #include "../runtime/threads.h"
@@ -80,10 +81,42 @@ void sum_over_panels(const Data& data, size_t vectors, View out, const PanelAdde
 
 void Data::cross_times(ConstView b, View out) const {
   sum_over_panels(*this, b.cols, out, [&](const Data& panel, View sum) {
-    const Buffer buffer(panel.rows() * b.cols);
-    const View scores{buffer.data(), panel.rows(), b.cols, panel.rows()};
-    panel.times(b, scores, Write::kSet, nullptr);
-    panel.transposed()->times(scores.read_only(), sum, Write::kAdd, nullptr);
+    const Scratch scores(panel.rows(), b.cols);
+    panel.times(b, scores.view, Write::kSet, nullptr);
+    panel.transposed()->times(scores.view.read_only(), sum, Write::kAdd, nullptr);
+  });
+}
+
+// A walk along each side in turn, since data on disk may have panels along only one.
+void for_each_tile(const Data& data, const std::function<void(View, Range, Range)>& visit) {
+  constexpr size_t kTileCells = 500000;
+  data.walk(kBundle, 1, [&](const Data& panel, Range rows, size_t /*lane*/) {
+    panel.transposed()->walk(kBundle, 1, [&](const Data& turned, Range cols, size_t /*lane*/) {
+      const std::unique_ptr<Data> block = turned.transposed();
+      const size_t height = std::max<size_t>(24, kTileCells / cols.size());
+      const Scratch buffer(std::min(height, rows.size()), cols.size());
+      for (size_t first = 0; first < rows.size(); first += height) {
+        const Range part = Range{0, rows.size()}.from(first, height);
+        const View tile = buffer.view.row_block({0, part.size()});
+        block->slice(part)->copy_to(tile);
+        visit(tile, rows.within(part), cols);
+      }
+    });
+  });
+}
+
+void cross_of_copies(const Data& data, View out) {
+  const size_t height = std::max<size_t>(256, kPartialSumCells / data.cols());
+  sum_over_panels(data, data.cols(), out, [&](const Data& panel, View sum) {
+    const Scratch buffer(std::min(height, panel.rows()), panel.cols());
+    const Scratch product(sum.rows, sum.cols);
+    for (size_t first = 0; first < panel.rows(); first += height) {
+      const Range rows = Range{0, panel.rows()}.from(first, height);
+      const View copy = buffer.view.row_block({0, rows.size()});
+      panel.slice(rows)->copy_to(copy);
+      cross_product(copy, product.view);
+      add_to(sum, product.view.read_only());
+    }
   });
 }
 

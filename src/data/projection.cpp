@@ -11,24 +11,23 @@ namespace {
 // |row|^2 - |scores|^2 cancels. Below this fraction of |scores|^2 it has fewer than eight digits.
 constexpr double kCancelled = 1e-7;
 
+// The scores times `unit`. The result borrows `columns`.
+Operand in_unit(ConstView scores, double unit, std::vector<Column>& columns) {
+  for (size_t j = 0; j < scores.cols; ++j) columns[j] = {&scores(0, j), false, unit};
+  return {columns.data(), scores.rows, scores.cols, nullptr};
+}
+
 // Sets the squared lengths of rows - scores * axes', by writing out the difference.
 void subtract_explicitly(const Data& panel, ConstView axes, ConstView scores, double unit,
                          double* squares) {
-  const size_t height = std::clamp<size_t>(500000 / panel.cols(), 24, 240);
-  const Buffer buffer(std::min(height, panel.rows()) * (panel.cols() + axes.cols));
-  for (size_t first = 0; first < panel.rows(); first += height) {
-    const Range rows = Range{0, panel.rows()}.from(first, height);
-    const View both{buffer.data(), rows.size(), panel.cols() + axes.cols, rows.size()};
-    const View residuals = both.col_block({0, panel.cols()});
-    const View scaled = both.col_block({panel.cols(), both.cols});
-    for (size_t j = 0; j < axes.cols; ++j) {
-      for (size_t i = 0; i < rows.size(); ++i) scaled(i, j) = scores(first + i, j) * unit;
-    }
-    panel.slice(rows)->copy_to(residuals);
-    multiply(scaled, Operand(axes).t(), residuals, Write::kSubtract);
-    std::fill_n(squares + first, rows.size(), 0.0);
-    add_row_squares(residuals, squares + first);
-  }
+  std::vector<Column> columns(scores.cols);
+  const Operand scaled = in_unit(scores, unit, columns);
+  std::fill_n(squares, panel.rows(), 0.0);
+  for_each_tile(panel, [&](View tile, Range rows, Range cols) {
+    multiply(scaled.block(rows, {0, scores.cols}), Operand(axes.row_block(cols)).t(), tile,
+             Write::kSubtract);
+    add_row_squares(tile, squares + rows.begin);
+  });
 }
 
 // Turns the rows' squared lengths into the lengths of their residuals.
@@ -36,8 +35,7 @@ void finish_residuals(const Data& panel, ConstView axes, ConstView scores, doubl
                       bool may_write_out, double* norms) {
   std::vector<double> explained(scores.rows);
   std::vector<Column> columns(scores.cols);
-  for (size_t j = 0; j < scores.cols; ++j) columns[j] = {&scores(0, j), false, unit};
-  add_row_squares({columns.data(), scores.rows, scores.cols, nullptr}, explained.data());
+  add_row_squares(in_unit(scores, unit, columns), explained.data());
   bool cancels = false;
   for (size_t i = 0; i < scores.rows; ++i) {
     norms[i] -= explained[i];

@@ -40,9 +40,7 @@ SparseCells SparseStore::without_gaps(SparseCells raw, const Scaling& scaling) {
   size_t entry = 0;
   raw.for_each_entry({0, raw.rows}, {0, raw.cols}, [&](size_t row, size_t col, double value) {
     const Column& column = scaling.columns[col];
-    if (std::isnan(value) && column.fills_gaps) {
-      value = column.factor == 0 ? 0 : (column.fill / column.factor + column.shift) / column.unit;
-    }
+    if (std::isnan(value) && column.fills_gaps) value = raw_fill(column);
     finite_values_[entry++] = row_factor(row) == 0 ? 0 : value;
   });
   raw.matrix.values = Column{finite_values_.data()};

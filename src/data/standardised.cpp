@@ -1,5 +1,6 @@
 #include "standardised.h"
 
+#include "residuals.h"
 #include "units.h"
 
 namespace princax {
@@ -71,8 +72,28 @@ Standardised::Standardised(const Cells& cells, const Standard& standard, const d
   }
   for (size_t row = 0; row < row_factors_.size(); ++row)
     row_factors_[row] = std::sqrt(weights[row]);
-  data_ = cells.standardise(
-      {columns_.data(), spreads_.data(), weights == nullptr ? nullptr : row_factors_.data()});
+  const Scaling scaling{columns_.data(), spreads_.data(),
+                        weights == nullptr ? nullptr : row_factors_.data()};
+  if (standard.conditions) {
+    remove_conditions(cells, scaling, *standard.conditions);
+  } else {
+    data_ = cells.standardise(scaling);
+  }
+}
+
+void Standardised::remove_conditions(const Cells& cells, const Scaling& scaling,
+                                     const Conditions& conditions) {
+  const Design& design = design_.emplace(conditions, scaling.row_factors);
+  data_ = conditions.coarse.cols > 0 ? subtract_exactly(cells, scaling, conditions)
+                                     : cells.standardise(scaling);
+  ConstView effects = conditions.effects;
+  if (effects.cols == 0) return;
+  if (unit_ != 1) {
+    effects_.assign(effects.cells, effects.cells + effects.rows * effects.cols);
+    for (double& effect : effects_) effect *= unit_;
+    effects.cells = effects_.data();
+  }
+  data_ = subtract_effects(data_, design, effects, conditions.cancellation);
 }
 
 }  // namespace princax

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include "cells.h"
+#include "design.h"
 
 namespace princax {
 
@@ -12,6 +15,7 @@ struct Standard {
   const double* sdev = nullptr;  // about the centre, in the column's own units
   const double* fill = nullptr;  // what a gap is read as
   std::vector<size_t> constant;  // columns that count as zero
+  std::optional<Conditions> conditions;
 };
 
 // Whether the standardised columns' spreads lie orders of magnitude apart.
@@ -26,15 +30,20 @@ class Standardised {
   Standardised& operator=(const Standardised&) = delete;
 
   const Data& data() const { return *data_; }
+  const std::optional<Design>& design() const { return design_; }
 
   // The data are this power of two times the standardised cells: see unit_for().
   double unit() const { return unit_; }
 
  private:
+  void remove_conditions(const Cells& cells, const Scaling& scaling, const Conditions& conditions);
+
   double unit_;
   std::vector<Column> columns_;
   std::vector<double> spreads_;
   std::vector<double> row_factors_;
+  std::optional<Design> design_;
+  std::vector<double> effects_;
   std::shared_ptr<const Data> data_;
 };
 

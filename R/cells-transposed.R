@@ -1,0 +1,29 @@
+# The table of data with variables in rows. A data frame's label column names them.
+transposed_table <- function(table) {
+  names <- if (is.list(table$cells)) best_row_names(table) else table$row_names
+  cells <- new_cells("princax_transposed", stored = table$cells, variables = table$n)
+  transposed <- new_table(cells, c(table$d, table$n), list(table$names, names))
+  transposed$transposed <- TRUE
+  check_fit_columns(transposed)
+  transposed
+}
+
+# Rows that a fit has rebuilt, the way round that its data were.
+as_given <- function(fit, rows) {
+  if (isTRUE(fit$standard$transposed)) t(rows) else rows
+}
+
+#' @export
+take_cells.princax_transposed <- function(cells, rows = NULL, # nolint: object_name_linter.
+                                          cols = NULL) {
+  new_cells(
+    "princax_transposed",
+    stored = take_cells(cells$stored, cols, rows),
+    variables = if (is.null(cols)) cells$variables else length(cols)
+  )
+}
+
+#' @export
+cell_values.princax_transposed <- function(cells) { # nolint: object_name_linter.
+  t(matrix(cell_values(cells$stored), cells$variables))
+}
