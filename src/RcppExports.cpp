@@ -11,6 +11,42 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_condition_effects
+Rcpp::RObject cpp_condition_effects(SEXP table, SEXP standard, SEXP weights);
+RcppExport SEXP _princax_cpp_condition_effects(SEXP tableSEXP, SEXP standardSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type standard(standardSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_condition_effects(table, standard, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_column_norms
+std::vector<double> cpp_column_norms(SEXP table, SEXP standard, SEXP weights);
+RcppExport SEXP _princax_cpp_column_norms(SEXP tableSEXP, SEXP standardSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type standard(standardSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_column_norms(table, standard, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_least_norm
+double cpp_least_norm(SEXP table, SEXP standard, SEXP weights);
+RcppExport SEXP _princax_cpp_least_norm(SEXP tableSEXP, SEXP standardSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type standard(standardSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_least_norm(table, standard, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit
 Rcpp::List cpp_fit(SEXP table, SEXP standard, SEXP weights, SEXP plan, SEXP progress);
 RcppExport SEXP _princax_cpp_fit(SEXP tableSEXP, SEXP standardSEXP, SEXP weightsSEXP, SEXP planSEXP, SEXP progressSEXP) {
@@ -320,6 +356,9 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_princax_cpp_condition_effects", (DL_FUNC) &_princax_cpp_condition_effects, 3},
+    {"_princax_cpp_column_norms", (DL_FUNC) &_princax_cpp_column_norms, 3},
+    {"_princax_cpp_least_norm", (DL_FUNC) &_princax_cpp_least_norm, 3},
     {"_princax_cpp_fit", (DL_FUNC) &_princax_cpp_fit, 5},
     {"_princax_cpp_project", (DL_FUNC) &_princax_cpp_project, 4},
     {"_princax_cpp_reconstruct", (DL_FUNC) &_princax_cpp_reconstruct, 3},

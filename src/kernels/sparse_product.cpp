@@ -53,20 +53,36 @@ struct Bundle {
   }
 };
 
-// A band's segments lie apart in memory, so the CPU cannot guess the next. While one is worked on,
-// the one two lines on is fetched.
-struct Fetcher {
-  const Segments& segments;
-  size_t next;
-
-  PRINCAX_INLINE Fetcher(const Segments& all, size_t line)
-      : segments(all), next(static_cast<size_t>(all.begins[std::min(line + 2, all.count - 1)])) {}
+// A band's segments lie apart in memory, so the CPU cannot guess the next. This cursor walks them
+// as the kernel will, one cache line of values a step, and fetches them kAhead steps early.
+class Prefetcher {
+ public:
+  PRINCAX_INLINE explicit Prefetcher(const Segments& segments) : segments_(segments) {
+    constexpr int kAhead = 96;
+    for (int step = 0; step < kAhead; ++step) advance();
+  }
 
   PRINCAX_INLINE void advance() {
-    prefetch(segments.values, next);
-    prefetch(Column{segments.positions, true}, next);
-    next += kStride;
+    if (entry_ >= end_ && next_line_ < segments_.count) {
+      entry_ = static_cast<size_t>(segments_.begins[next_line_]);
+      end_ = static_cast<size_t>(segments_.ends[next_line_++]) + kStride;
+    }
+    prefetch(segments_.values, entry_);
+    prefetch(Column{segments_.positions, true}, entry_);
+    entry_ += kStride;
   }
+
+  // A segment takes one step more than it has whole or broken strides, since it is not aligned.
+  PRINCAX_INLINE void finish_segment(int length) {
+    advance();
+    if (length % kStride != 0) advance();
+  }
+
+ private:
+  const Segments& segments_;
+  size_t next_line_ = 0;
+  size_t entry_ = 0;
+  size_t end_ = 0;
 };
 
 struct Gather {
@@ -77,18 +93,17 @@ struct Gather {
     constexpr int kSums = Width == 2 ? 2 : 4;
     constexpr int kRun = 1024;
     const Segments s = segments;
+    Prefetcher ahead(s);
     for (size_t line = 0; line < s.count; ++line) {
-      Fetcher fetcher(s, line);
       for (int entry = s.begins[line]; entry < s.ends[line];) {
         const int end = entry + std::min(s.ends[line] - entry, kRun);
         Bundle<Width> sums[kSums] = {};
         for (; end - entry >= kStride; entry += kStride) {
-          fetcher.advance();
+          ahead.advance();
           PRINCAX_UNROLL
           for (int i = 0; i < kStride; ++i)
             sums[i % kSums].add(values[entry + i], in + s.place(entry + i));
         }
-        fetcher.advance();
         for (; entry < end; ++entry) sums[0].add(values[entry], in + s.place(entry));
         PRINCAX_UNROLL
         for (int i = 1; i < kSums; ++i) {
@@ -97,6 +112,7 @@ struct Gather {
         }
         sums[0].add_to(1, out + line * kBundle);
       }
+      ahead.finish_segment(s.ends[line] - s.begins[line]);
     }
   }
 };
@@ -106,20 +122,20 @@ struct Scatter {
   PRINCAX_INLINE static void run(const Segments& segments, Values values, const double* in,
                                  double* out) {
     const Segments s = segments;
+    Prefetcher ahead(s);
     for (size_t line = 0; line < s.count; ++line) {
-      Fetcher fetcher(s, line);
       Bundle<Width> source = {};
       source.add(1, in + line * kBundle);
       const int end = s.ends[line];
       int entry = s.begins[line];
       for (; end - entry >= kStride; entry += kStride) {
-        fetcher.advance();
+        ahead.advance();
         PRINCAX_UNROLL
         for (int i = 0; i < kStride; ++i)
           source.add_to(values[entry + i], out + s.place(entry + i));
       }
-      fetcher.advance();
       for (; entry < end; ++entry) source.add_to(values[entry], out + s.place(entry));
+      ahead.finish_segment(end - s.begins[line]);
     }
   }
 };
