@@ -4,7 +4,10 @@ axes_figure <- function(fit, components = NULL, columns = NULL, data = NULL, env
   names <- variable_names(fit)
   if (length(names) < 2L) abort("This plot needs two columns, and the fit has one.")
   components <- pick_components(fit, components)
-  if (is.null(columns)) columns <- sort(strongest(plane_strength(fit, components), 2L))
+  if (is.null(columns)) {
+    shares <- fit$rotation[, components, drop = FALSE]^2 %*% variance_ratio(fit)[components]
+    columns <- sort(order(-shares)[1:2])
+  }
   columns <- pick(columns, names, "columns", count = 2L)
   center <- if (is.numeric(fit$center)) fit$center[columns] else c(0, 0)
   scale <- if (is.numeric(fit$scale)) fit$scale[columns] else c(1, 1)
@@ -12,16 +15,18 @@ axes_figure <- function(fit, components = NULL, columns = NULL, data = NULL, env
   rows <- axes_rows(fit, data, columns, axes, center, env)
   feet <- shift(outer(rows$scores[, components[1L]], axes[components[1L], ]), center)
   tips <- shift(2 * fit$sdev[components] * axes[components, , drop = FALSE], center)
+  marks <- function(make, xy, ...) {
+    make(x = xy[, 1L], y = xy[, 2L], ..., about = rows$about, row = rows$row)
+  }
   layers <- list(
     drops = if (nrow(feet) <= 200L) {
-      new_layer(
-        "segments",
-        x0 = rows$cells[, 1L], y0 = rows$cells[, 2L], x = feet[, 1L], y = feet[, 2L],
-        col = inks[["guide"]]
+      marks(
+        new_layer, feet,
+        kind = "segments", x0 = rows$cells[, 1L], y0 = rows$cells[, 2L], col = inks[["guide"]]
       )
     },
-    main = point_layer(rows$cells[, 1L], rows$cells[, 2L]),
-    projections = point_layer(feet[, 1L], feet[, 2L], col = inks[["second"]]),
+    main = marks(point_layer, rows$cells),
+    projections = marks(point_layer, feet, col = inks[["second"]]),
     center = new_layer("points", x = center[1L], y = center[2L], col = inks[["alarm"]], cex = 1.4)
   )
   arrows <- arrow_layers(tips, component_titles(fit, components), inks[["alarm"]], center, lwd = 2)
@@ -42,18 +47,17 @@ shift <- function(xy, center) {
 # The two plotted columns' `cells`, and the `scores` of the same rows.
 axes_rows <- function(fit, data, columns, axes, center, env) {
   if (is.null(data)) {
-    if (!holds_its_rows(fit)) {
-      abort(
-        "The fit cannot rebuild its data. Give them, as in ",
-        "`plot(fit, type = \"axes\", data = x)`."
-      )
-    }
-    return(list(cells = shift(fit$x %*% axes, center), scores = fit$x))
+    if (!holds_its_rows(fit)) abort("The fit cannot rebuild its data. Give them, as in `data = x`.")
+    cells <- shift(fit$x %*% axes, center)
+    about <- plotted_rows(fit)$about
+    return(list(cells = cells, scores = fit$x, about = about, row = seq_len(nrow(cells))))
   }
   table <- newdata_table(fit, data, env, "data")
   cells <- cbind(table_column(table, columns[1L]), table_column(table, columns[2L]))
-  complete <- stats::complete.cases(cells)
-  if (!any(complete)) abort("`data` has no row with both plotted columns. Pick other `columns`.")
-  scores <- project(fit, table)$x
-  list(cells = cells[complete, , drop = FALSE], scores = scores[complete, , drop = FALSE])
+  row <- which(stats::complete.cases(cells))
+  if (length(row) == 0L) abort("`data` has no row with both plotted columns. Pick other `columns`.")
+  list(
+    cells = cells[row, , drop = FALSE], scores = project(fit, table)$x[row, , drop = FALSE],
+    about = if (is.data.frame(data)) plain_columns(data), row = row
+  )
 }

@@ -1,13 +1,13 @@
-# Draws a figure's layers and legend with base graphics.
+# Draws a figure's layers with base graphics.
 
 draw_layer <- function(layer, figure) {
   data <- layer$data
-  if (!is.null(data$key)) layer$col <- key_colours(figure$key, data$key)
-  if (is.factor(data$key) && !isTRUE(layer$has_own_shapes)) {
-    layer$pch <- figure$key$shapes[as.integer(data$key)]
+  for (column in intersect(names(figure$keys), names(data))) {
+    styles <- key_styles(figure$keys[[column]], data[[column]])
+    layer[names(styles)] <- styles
   }
   switch(layer$kind,
-    points = draw_points(layer, figure$settings$bg),
+    points = draw_points(layer),
     line = draw_lines(layer),
     bars = draw_bars(layer, figure$settings$border),
     arrows = draw_arrows(layer),
@@ -30,7 +30,7 @@ faded <- function(col, opacity) {
   grDevices::rgb(255 - opacity * (255 - t(grDevices::col2rgb(col))), maxColorValue = 255)
 }
 
-draw_points <- function(layer, bg) {
+draw_points <- function(layer) {
   data <- layer$data
   n <- nrow(data)
   drawn <- list(rows = drawing_order(data), opacity = layer$opacity)
@@ -42,7 +42,7 @@ draw_points <- function(layer, bg) {
   graphics::points(
     data$x[drawn$rows], data$y[drawn$rows],
     col = faded(of_rows(layer$col), drawn$opacity), pch = of_rows(layer$pch),
-    cex = of_rows(layer$cex), lwd = layer$lwd, bg = if (is.null(bg)) NA else of_rows(bg)
+    cex = of_rows(layer$cex), lwd = layer$lwd, bg = c(of_rows(layer$bg), NA)
   )
 }
 
@@ -64,19 +64,19 @@ thin_crowd <- function(data, rows, opacity, per_inch = 50) {
 
 draw_lines <- function(layer) {
   data <- layer$data
-  col <- rep_len(layer$col, nrow(data))
   for (rows in split(seq_len(nrow(data)), if (is.null(data$piece)) 1L else data$piece)) {
-    ink <- faded(col[rows[1L]], layer$opacity)
-    if (length(rows) > 1000L) {
+    ink <- faded(rep_len(layer$col, nrow(data))[rows[1L]], layer$opacity)
+    lty <- rep_len(layer$lty, nrow(data))[rows[1L]]
+    if (length(rows) > 1000L && lty %in% c(1L, "solid")) {
       # Devices take far longer over one long jagged line than over its pieces.
       from <- rows[-length(rows)]
       to <- rows[-1L]
       graphics::segments(
         data$x[from], data$y[from], data$x[to], data$y[to],
-        col = ink, lwd = layer$lwd, lty = layer$lty, lend = "butt"
+        col = ink, lwd = layer$lwd, lty = lty, lend = "butt"
       )
     } else {
-      graphics::lines(data$x[rows], data$y[rows], col = ink, lwd = layer$lwd, lty = layer$lty)
+      graphics::lines(data$x[rows], data$y[rows], col = ink, lwd = layer$lwd, lty = lty)
     }
   }
 }
@@ -118,16 +118,14 @@ user_x <- function(inches) graphics::grconvertX(inches / graphics::par("pin")[1L
 user_y <- function(inches) graphics::grconvertY(inches / graphics::par("pin")[2L], "npc", "user")
 
 draw_labels <- function(layers) {
-  scene <- label_scene(layers)
-  for (i in seq_along(scene)) scene[[i]]$data <- in_inches(scene[[i]]$data)
-  if (length(scene) == 0L) {
+  if (!has_labels(layers)) {
     return(invisible())
   }
-  measure <- function(label, cex) {
-    list(
-      width = graphics::strwidth(label, "inches", cex = cex),
-      height = graphics::strheight(label, "inches", cex = cex)
-    )
+  scene <- lapply(Filter(is_in_scene, layers), function(layer) {
+    replace(layer, "data", list(in_inches(scene_marks(layer$data, layer$kind))))
+  })
+  measure <- function(label) {
+    list(width = graphics::strwidth(label, "inches"), height = graphics::strheight(label, "inches"))
   }
   placed <- place_labels(scene, graphics::par("pin"), measure)
   if (nrow(placed) == 0L) {
@@ -147,47 +145,4 @@ draw_labels <- function(layers) {
     user_x(placed$x), user_y(placed$y), placed$label,
     col = placed$col, cex = placed$cex, adj = c(0.5, 0.5)
   )
-}
-
-# The legend stands in the right margin, where it covers no data, and shrinks
-# to fit a third of the figure's width.
-measure_legend <- function(key, size) {
-  line <- line_inches()
-  width <- max(
-    graphics::strwidth(key$labels, "inches") + 2.4 * line,
-    graphics::strwidth(c(key$title, ""), "inches") + 1.4 * line
-  )
-  lines <- 1.5 + if (is_ramp(key)) 7 else length(key$labels)
-  cex <- min(0.85, size[1L] / 3 / width, max(size[2L] - 4 * line, line) / (lines * line))
-  list(cex = cex, width = cex * width)
-}
-
-draw_legend <- function(key, size) {
-  step <- size$cex * line_inches()
-  left <- graphics::par("pin")[1L] + 0.7 * step
-  top <- graphics::par("pin")[2L] - 0.5 * step
-  write <- function(x, y, text) {
-    graphics::text(user_x(x), user_y(y), text, adj = c(0, 0.5), cex = size$cex, xpd = TRUE)
-  }
-  if (!is.null(key$title)) {
-    write(left, top, key$title)
-    top <- top - 1.15 * step
-  }
-  if (is_ramp(key)) {
-    edges <- top - 6 * step * seq(1, 0, length.out = 65L)
-    shades <- key_colours(key, seq(key$limits[1L], key$limits[2L], length.out = 64L))
-    # Each strip reaches the top, so that no hairline shows between strips.
-    graphics::rect(
-      user_x(left), user_y(edges[-65L]), user_x(left + 0.7 * step), user_y(top),
-      col = shades, border = NA, xpd = TRUE
-    )
-    heights <- top - 6 * step * (key$limits[2L] - key$breaks) / diff(key$limits)
-  } else {
-    heights <- top - step * (seq_along(key$labels) - 1)
-    graphics::points(
-      user_x(rep(left + 0.3 * step, length(heights))), user_y(heights),
-      col = key$colours, pch = key$shapes, cex = 1.2 * size$cex, xpd = TRUE
-    )
-  }
-  write(left + step, heights, key$labels)
 }

@@ -1,43 +1,49 @@
 # A figure says what a plot shows and nothing about how it is drawn, so base
 # graphics and ggplot2 draw from the same numbers.
-#   layers      drawn in order. The one named `main` takes `col`, `pch` and so on.
-#   key         how the layers' `key` columns become colours, or NULL
-#   asp         the length of a y unit in x units, or NA
-#   x_ticks     a function from the limits to the ticks, or NULL
-#   y_ticks     positions named by the text that they stand for, or NULL
-#   note        small print that the reader needs, such as an ellipse's level
-#   rows        set-aside columns aligned with the main layer, or NULL
-new_figure <- function(layers, xlab, ylab, xlim = NULL, ylim = NULL, asp = NA, key = NULL,
-                       x_ticks = NULL, y_ticks = NULL, note = NULL, rows = NULL) {
-  layers <- Filter(function(layer) !is.null(layer) && nrow(layer$data) > 0L, layers)
-  if (!is.null(note)) {
-    note <- sub("^([a-z])(?=[a-z])", "\\U\\1", paste(note, collapse = "; "), perl = TRUE)
-  }
+#   layers            drawn in order. The one named `main` takes `col`, `pch` and so on.
+#   keys              each named after the layers' column that it turns into styles
+#   reach             x and y values that the axes must hold, besides the marks
+#   asp               the length of a y unit in x units, or NA
+#   x_ticks, y_ticks  functions from the limits to the ticks, which names may label
+#   note              small print that the reader needs, such as an ellipse's level
+#   legend            the places that suit the legend, the better one first
+# Where the layers have the factors `across` and `down`, the figure is a grid of panels.
+new_figure <- function(layers, xlab, ylab, keys = NULL, reach = NULL, asp = NA, x_ticks = NULL,
+                       y_ticks = NULL, note = NULL, legend = c("right", "bottom")) {
   list(
-    layers = layers, xlab = xlab, ylab = ylab, asp = asp, key = key,
-    xlim = if (is.null(xlim)) layer_range(layers, c("x", "x0")) else xlim,
-    ylim = if (is.null(ylim)) layer_range(layers, c("y", "y0")) else ylim,
-    x_ticks = x_ticks, y_ticks = y_ticks, main = NULL, sub = NULL, rows = rows, note = note
+    layers = Filter(function(layer) NROW(layer$data) > 0L, layers), keys = keys, reach = reach,
+    xlab = xlab, ylab = ylab, main = NULL, sub = NULL, xlim = NULL, ylim = NULL, asp = asp,
+    x_ticks = x_ticks, y_ticks = y_ticks, note = join_notes(note), legend = legend
   )
 }
 
-# The kinds of layer, and their columns besides an optional `key`:
+is_grid <- function(figure) {
+  !is.null(figure$layers$main$data$across)
+}
+
+# The kinds of layer, and their columns besides those of the keys:
 #   points                  x, y
 #   line                    x, y; one line for each `piece`, if that is given
 #   bars, segments, arrows  from x0, y0 to x, y
 #   rules                   x or y, right across the panel
 #   labels                  label, for the spot x, y, on the side away from x0, y0
+#   cells                   label, to fit the box from x0, y0 to x, y
+# Marks that stand for rows of the data give each one's `row` in `about`, the other columns of
+# those rows. Facets split such a layer, and repeat the others.
 new_layer <- function(kind, ..., col = inks[["main"]], pch = 16L, cex = 1, lwd = 1, lty = 1L,
-                      opacity = 1) {
-  columns <- Filter(Negate(is.null), list(...))
-  n <- if (min(lengths(columns)) == 0L) 0L else max(lengths(columns))
-  columns <- lapply(columns, function(values) {
-    if (length(values) == n) unname(values) else rep(unname(values), length.out = n)
-  })
+                      opacity = 1, about = NULL, row = NULL) {
+  columns <- lapply(without_nulls(list(...)), unname)
+  n <- if (all(lengths(columns) > 0L)) max(lengths(columns), 0L) else 0L
+  is_short <- lengths(columns) != n
+  columns[is_short] <- lapply(columns[is_short], rep, length.out = n)
   list(
     kind = kind, data = list2DF(columns), col = col, pch = pch, cex = cex, lwd = lwd, lty = lty,
-    opacity = opacity
+    opacity = opacity, about = about, row = row
   )
+}
+
+without_nulls <- function(list) {
+  Filter(Negate(is.null), list)
 }
 
 inks <- c(
@@ -45,50 +51,69 @@ inks <- c(
   text = "grey30", absent = "grey65", guide = "grey80"
 )
 
-layer_range <- function(layers, columns) {
-  ends <- lapply(layers, function(layer) {
-    values <- unlist(.subset(layer$data, columns), use.names = FALSE)
-    # A row of weight zero may have cells, and so scores, that are not finite.
-    values <- values[is.finite(values)]
-    if (length(values) > 0L) c(min(values), max(values))
-  })
-  range(unlist(ends))
+# The limits that the user set on the side "x" or "y", or else those that hold everything.
+figure_limits <- function(figure, side) {
+  given <- figure[[paste0(side, "lim")]]
+  if (is.null(given)) range(layer_range(figure$layers, side), figure$reach[[side]]) else given
 }
 
-widen <- function(limits, share) {
-  limits + c(-share, share) * diff(limits)
+# A row of weight zero may have cells, and so scores, that are not finite.
+layer_range <- function(layers, side) {
+  columns <- lapply(layers, function(layer) .subset(layer$data, paste0(side, c("", "0"))))
+  values <- unlist(columns, use.names = FALSE)
+  range(if (is.finite(sum(values))) values else values[is.finite(values)])
+}
+
+# Lines of about 55 characters fit a figure that is one column of a journal wide.
+join_notes <- function(notes) {
+  text <- Reduce(function(text, note) {
+    paste(text, note, sep = if (nchar(sub(".*\n", "", text)) + nchar(note) > 53L) ";\n" else "; ")
+  }, notes)
+  if (!is.null(text)) sub("^([a-z])(?=[a-z])", "\\U\\1", text, perl = TRUE)
 }
 
 # Points beyond this many are a crowd, in which shapes cannot be told apart.
 crowd_size <- 3000L
 
 # Marks shrink and fade as they multiply, so that a crowd shows its density.
-point_layer <- function(x, y, key = NULL, col = inks[["main"]]) {
+point_layer <- function(x, y, ...) {
   crowding <- max(length(x) / 150, 1)
   new_layer(
     "points",
-    x = x, y = y, key = key, col = col,
+    x = x, y = y, ...,
     cex = max(0.9 * crowding^-0.2, 0.35), opacity = max(0.85 * crowding^-0.17, 0.25)
   )
 }
 
-label_layer <- function(xy, names, from = c(0, 0), ..., most = 22L) {
-  label <- plot_text(names, most)
-  new_layer("labels", x = xy[, 1L], y = xy[, 2L], x0 = from[1L], y0 = from[2L], label = label, ...)
+label_layer <- function(xy, labels, from = c(0, 0), ...) {
+  new_layer("labels", x = xy[, 1L], y = xy[, 2L], x0 = from[1L], y0 = from[2L], label = labels, ...)
 }
 
 # The arrows under `name`, and their labels.
-arrow_layers <- function(tips, names, col, from = c(0, 0), name = "arrows", lwd = 1.3) {
+arrow_layers <- function(tips, labels, col, from = c(0, 0), name = "arrows", lwd = 1.3, lty = 1L) {
   arrows <- new_layer(
     "arrows",
-    x = tips[, 1L], y = tips[, 2L], x0 = from[1L], y0 = from[2L], col = col, lwd = lwd
+    x = tips[, 1L], y = tips[, 2L], x0 = from[1L], y0 = from[2L], col = col, lwd = lwd, lty = lty
   )
-  labels <- label_layer(tips, names, from, col = col, cex = 0.8)
+  labels <- label_layer(tips, labels, from, col = col, cex = 0.8)
   stats::setNames(list(arrows, labels), c(name, paste0(name, "_labels")))
 }
 
-guide_layer <- function(x = NULL, y = NULL) {
-  new_layer("rules", x = x, y = y, col = inks[["guide"]])
+guide_layer <- function(...) {
+  new_layer("rules", ..., col = inks[["guide"]])
+}
+
+dashed_layer <- function(...) {
+  new_layer("rules", ..., col = inks[["text"]], lty = 2L)
+}
+
+origin_layers <- function(...) {
+  list(guide_layer(x = 0, ...), guide_layer(y = 0, ...))
+}
+
+unit_circle <- function() {
+  turns <- seq(0, 2, length.out = 121L)
+  cbind(cospi(turns), sinpi(turns))
 }
 
 whole_ticks <- function(limits) {
@@ -97,6 +122,20 @@ whole_ticks <- function(limits) {
   }
   ticks <- unique(pmax(pretty(limits), 1))
   ticks[ticks >= limits[1L] & ticks <= limits[2L]]
+}
+
+named_ticks <- function(at, labels) {
+  names(at) <- labels
+  function(limits) at
+}
+
+# The text beside ticks.
+tick_text <- function(ticks) {
+  if (!is.null(names(ticks))) {
+    return(names(ticks))
+  }
+  text <- format(ticks, trim = TRUE, digits = 12L, scientific = 3L)
+  replace(text, text == "0e+00", "0")
 }
 
 # "PC1 (72.8%)"
@@ -108,7 +147,7 @@ component_titles <- function(fit, components) {
 }
 
 # Long names lose their middle, since they often differ only at one end.
-plot_text <- function(text, most = 28L) {
+plot_text <- function(text, most = 30L) {
   text <- encodeString(as.character(text), na.encode = FALSE)
   text[is.na(text)] <- "NA"
   size <- nchar(text)
@@ -134,18 +173,19 @@ pick <- function(picked, names, argument, count = NULL) {
   }
   if (!is.null(count) && !length(positions) %in% count) {
     abort(
-      "`", argument, "` must have length ", paste(count, collapse = " or "), " for this plot, not ",
-      length(positions), "."
+      "`", argument, "` must have length ", paste(unique(range(count)), collapse = " to "),
+      " for this plot, not ", length(positions), "."
     )
   }
   positions
 }
 
-pick_components <- function(fit, components, count = NULL) {
+# By default the first few, as many as `usual`.
+pick_components <- function(fit, components, count = NULL, usual = 2L) {
   held <- colnames(fit$rotation)
-  if (identical(count, 2L) && length(held) < 2L) {
+  if (length(held) < 2L && length(count) > 0L && !1L %in% count) {
     abort("This plot needs two components, and the fit holds one. Fit with `k = 2` or more.")
   }
-  if (is.null(components)) components <- seq_len(min(length(held), 2L))
+  if (is.null(components)) components <- seq_len(min(length(held), usual))
   pick(components, held, "components", count)
 }

@@ -7,201 +7,183 @@ autoplot.princax_pca <- function(object, type = NULL, ...) { # nolint: object_na
   if (is.null(type)) type <- if (is.null(object$x)) "scree" else "scores"
   figure <- make_figure(object, figure_maker(type), list(...), parent.frame())
   layers <- figure$layers
-  data <- layers$main$data
-  # The set-aside columns come along, for facets and for layers of the user's own.
-  rows <- figure$rows
-  if (!is.null(rows)) data <- cbind(data, rows[!names(rows) %in% c(names(data), "", NA)])
-  marks <- lapply(seq_along(layers), function(i) {
-    gg_layer(layers[[i]], figure$key, is_main = names(layers)[i] == "main")
-  })
-  parts <- c(marks, gg_labels(layers), gg_key(figure), gg_frame(figure))
-  ggplot2::ggplot(data, gg_mapping(x = "x", y = "y")) + parts
+  marks <- Map(gg_layer, layers, gg_geoms(layers), names(layers) == "main", list(figure$keys))
+  parts <- c(unname(marks), gg_legend(figure, gg_frame(figure)))
+  ggplot2::ggplot(gg_data(layers$main), gg_mapping(c(x = "x", y = "y"))) + parts
 }
 
-gg_mapping <- function(...) {
-  do.call(ggplot2::aes, lapply(c(...), as.name))
+gg_mapping <- function(columns) {
+  do.call(ggplot2::aes, lapply(columns, as.name))
 }
 
-gg_layer <- function(layer, key, is_main) {
-  if (layer$kind == "labels") {
-    return(NULL)
+# The rows' other columns come along, for facets and for layers of the user's own.
+gg_data <- function(layer) {
+  data <- if (is.null(layer$source)) layer$data else layer$source
+  about <- layer$about[setdiff(names(layer$about), names(data))]
+  list2DF(c(data, lapply(about, `[`, layer$row)))
+}
+
+# For each kind of layer: its geom, the columns that place its marks and the names of its styles.
+gg_kind <- function(layer) {
+  xy <- c(x = "x", y = "y")
+  kind <- function(geom, places, styles = c(col = "colour", lwd = "linewidth", lty = "linetype")) {
+    list(geom = getExportedValue("ggplot2", paste0("Geom", geom)), places = places, styles = styles)
   }
-  data <- layer$data
-  is_upright <- !is.null(data$x)
-  ends <- c(x = "x0", y = "y0", xend = "x", yend = "y")
-  geom <- switch(layer$kind,
-    points = list(ggplot2::geom_point, c(x = "x", y = "y")),
-    line = list(ggplot2::geom_path, c(x = "x", y = "y", group = if (!is.null(data$piece)) "piece")),
-    bars = list(ggplot2::geom_rect, c(xmin = "x0", xmax = "x", ymin = "y0", ymax = "y")),
-    rules = if (is_upright) {
-      list(ggplot2::geom_vline, c(xintercept = "x"))
-    } else {
-      list(ggplot2::geom_hline, c(yintercept = "y"))
-    },
-    list(ggplot2::geom_segment, ends)
+  switch(if (layer$kind == "rules") names(layer$data)[1L] else layer$kind,
+    x = kind("Vline", c(xintercept = "x")),
+    y = kind("Hline", c(yintercept = "y")),
+    points = kind("Point", xy, c(col = "colour", pch = "shape", cex = "size", lwd = "stroke")),
+    line = kind("Path", c(xy, group = if (!is.null(layer$data$piece)) "piece")),
+    bars = kind("Rect", c(xmin = "x0", xmax = "x", ymin = "y0", ymax = "y"), c(col = "fill")),
+    segments = ,
+    arrows = kind("Segment", c(x = "x0", y = "y0", xend = "x", yend = "y")),
+    kind("Blank", c(xy, xend = "x0", yend = "y0", label = "label"), character())
   )
-  style <- gg_style(layer)
-  keyed <- if (!is.null(data$key)) {
-    has_shapes <- is.factor(data$key) && !isTRUE(layer$has_own_shapes)
-    intersect(names(style), c("colour", "fill", if (has_shapes) "shape"))
+}
+
+gg_layer <- function(layer, geom, is_main, keys) {
+  kind <- gg_kind(layer)
+  mapping <- kind$places
+  for (column in intersect(names(keys), names(layer$data))) {
+    mapping[kind$styles[names(kind$styles) %in% names(keys[[column]]$styles)]] <- column
   }
-  style[keyed] <- NULL
-  mapping <- gg_mapping(geom[[2L]], stats::setNames(rep("key", length(keyed)), keyed))
-  if (is_main) data <- NULL
-  if (is_main && layer$kind == "points" && all(lengths(style) == 1L)) data <- shuffle_rows
-  common <- list(mapping = mapping, data = data, show.legend = if (is_main) NA else FALSE)
-  if (layer$kind != "rules") common$inherit.aes <- FALSE
-  do.call(geom[[1L]], c(common, style))
+  # Base graphics' sizes in ggplot2's units. Styles recycle, as they do there.
+  layer$cex <- 2.2 * layer$cex
+  layer$lwd <- layer$lwd * if (layer$kind == "points") 0.5 else 0.4
+  styles <- c(kind$styles[!kind$styles %in% names(mapping)], opacity = if (!is_text(layer)) "alpha")
+  params <- lapply(stats::setNames(layer[names(styles)], styles), function(values) {
+    if (length(values) == 1L) values else rep_len(values, nrow(layer$data))
+  })
+  if (identical(params$alpha, 1)) params$alpha <- NULL
+  data <- if (!is_main) gg_data(layer)
+  if (is_main && layer$kind == "points" && all(lengths(params) == 1L)) data <- shuffle_rows
+  if (layer$kind == "arrows") params$arrow <- grid::arrow(22, grid::unit(0.07, "inches"))
+  is_ellipse <- !is.null(layer$source)
+  ggplot2::layer(
+    geom, if (is_ellipse) gg_ellipses(layer$level) else "identity", data,
+    gg_mapping(c(mapping, weight = if (is_ellipse) "weight")), "identity", c(params, na.rm = TRUE),
+    inherit.aes = FALSE, key_glyph = if (is_main && layer$kind == "points") point_or_swatch,
+    show.legend = if (is_main) vapply(mapping, `%in%`, NA, names(keys)) else FALSE
+  )
 }
 
 shuffle_rows <- function(data) {
   if (nrow(data) > 1000L) data[drawing_order(data), ] else data
 }
 
-# Base graphics' sizes in ggplot2's units. Styles recycle, as they do there.
-gg_style <- function(layer) {
-  stroke <- list(colour = layer$col, linewidth = 0.4 * layer$lwd, linetype = layer$lty)
-  style <- switch(layer$kind,
-    points = list(colour = layer$col, shape = layer$pch, size = 2.2 * layer$cex),
-    bars = list(fill = layer$col),
-    stroke
+# Outlines the rows that each panel holds.
+gg_ellipses <- function(level) {
+  ggplot2::ggproto(
+    "StatWeightedEllipse", ggplot2::Stat,
+    required_aes = c("x", "y", "weight"), dropped_aes = "weight",
+    compute_group = function(data, scales) {
+      as.data.frame(ellipse_outline(data[c("x", "y", "weight")], level))
+    }
   )
-  if (any(layer$opacity < 1)) style$alpha <- layer$opacity
-  style <- lapply(style, function(values) {
-    if (length(values) == 1L) values else rep_len(values, nrow(layer$data))
-  })
-  if (layer$kind == "arrows") style$arrow <- grid::arrow(22, grid::unit(0.07, "inches"))
-  style
 }
 
-gg_key <- function(figure) {
-  key <- figure$key
-  if (is.null(key)) {
-    return(NULL)
+# A colour that stands for marks of several shapes is shown as none of them.
+point_or_swatch <- function(data, params, size) {
+  if (!is.na(data$shape)) {
+    return(ggplot2::draw_key_point(data, params, size))
   }
+  grid::rectGrob(width = 0.8, height = 0.5, gp = grid::gpar(col = NA, fill = data$colour))
+}
+
+# Adds the keys' scales to the `parts` of a chart. Its size is not known yet, so the legend is laid
+# out for a narrow one, of about 50 characters: below, if it would take over a third of that.
+gg_legend <- function(figure, parts) {
+  text <- unlist(lapply(figure$keys, `[`, c("title", "labels")))
+  place <- if (any(nchar(text) > 12L)) c(intersect("bottom", figure$legend), figure$legend)
+  place <- c(place, figure$legend, "none")[1L]
   main <- figure$layers$main
-  values <- list(colour = key$colours)
-  if (main$kind == "bars") names(values) <- "fill"
-  if (main$kind == "points" && !main$has_own_shapes) values$shape <- key$shapes
-  titles <- do.call(ggplot2::labs, lapply(values, function(unused) key$title))
+  scales <- Map(gg_key, figure$keys, seq_along(figure$keys), list(main), place == "bottom")
+  points <- function(size) grid::unit(size, "pt")
+  theme <- ggplot2::theme(
+    legend.position = place, legend.box = "vertical", legend.margin = ggplot2::margin(),
+    legend.box.spacing = points(4), legend.spacing = points(4), legend.spacing.x = points(2),
+    legend.key.size = points(11), legend.title = ggplot2::element_text(size = ggplot2::rel(0.85)),
+    legend.justification = if (place == "bottom" && !is.null(figure$y_ticks)) "right" else "center"
+  )
+  c(parts, unname(scales), list(theme))
+}
+
+gg_key <- function(key, order, main, is_below) {
+  aesthetics <- gg_kind(main)$styles[names(key$styles)]
+  titles <- do.call(ggplot2::labs, Map(function(each) key$title, unname(aesthetics)))
   if (is_ramp(key)) {
-    ramp <- ggplot2::scale_colour_gradientn(
-      colours = key$colours, breaks = key$breaks, labels = key$labels, na.value = inks[["absent"]]
-    )
-    return(list(ramp, titles))
+    long <- grid::unit(max(70, 7 * is_below * sum(nchar(key$labels))), "pt")
+    bar <- if (is_below) list(barwidth = long, title.vjust = 1) else list(barheight = long)
+    return(list(titles, ggplot2::scale_colour_gradientn(
+      colours = key$styles$col, limits = key$limits, breaks = key$breaks, labels = key$labels,
+      na.value = inks[["absent"]], aesthetics = unname(aesthetics),
+      guide = do.call(ggplot2::guide_colourbar, c(bar, order = order))
+    )))
   }
-  scales <- lapply(names(values), function(aesthetic) {
-    ggplot2::scale_discrete_manual(
-      aesthetic,
-      values = unname(values[[aesthetic]]), limits = levels(key$values), labels = key$labels
+  widths <- nchar(key$labels) + 4L
+  is_one_row <- sum(widths, nchar(key$title)) <= 52L
+  columns <- if (!is_below) 1L else if (is_one_row) length(widths) else max(52L %/% max(widths), 1L)
+  glyph <- list(alpha = 1, size = 2.2, shape = NA, colour = inks[["dark"]])
+  glyph <- if (main$kind == "points") glyph[!names(glyph) %in% aesthetics] else list()
+  c(list(titles), lapply(seq_along(aesthetics), function(i) {
+    guide <- ggplot2::guide_legend(
+      override.aes = if (i == 1L) glyph else list(), order = order, ncol = columns, byrow = TRUE,
+      title.position = if (is_below && is_one_row) "left" else "top"
     )
-  })
-  plain_marks <- ggplot2::guide_legend(override.aes = list(alpha = 1, size = 2.2))
-  list(scales, titles, if (main$kind == "points") ggplot2::guides(colour = plain_marks))
+    ggplot2::scale_discrete_manual(
+      aesthetics[[i]],
+      values = unname(key$styles[[i]]), limits = key$levels, labels = key$labels, guide = guide
+    )
+  }))
 }
 
 gg_frame <- function(figure) {
-  x_breaks <- if (is.null(figure$x_ticks)) pretty else figure$x_ticks(sort(figure$xlim))
-  y_ticks <- figure$y_ticks
-  has_long_legend <- length(figure$key$labels) > 8L
-  x_scale <- if (diff(figure$xlim) < 0) ggplot2::scale_x_reverse else ggplot2::scale_x_continuous
-  y_scale <- if (diff(figure$ylim) < 0) ggplot2::scale_y_reverse else ggplot2::scale_y_continuous
+  limits <- list(x = figure_limits(figure, "x"), y = figure_limits(figure, "y"))
+  if (!is.na(figure$asp)) {
+    # ggplot2 shrinks such a panel to the data, so a flat cloud's limits widen.
+    spans <- vapply(limits, diff, 0)
+    least <- c(0.75 * figure$asp, 0.5 / figure$asp) * abs(rev(spans))
+    spans <- ifelse(spans < 0, -1, 1) * pmax(abs(spans), least)
+    limits <- figure$reach <- Map(function(ends, by) mean(ends) + c(-0.5, 0.5) * by, limits, spans)
+  }
+  zoom <- limits[lengths(figure[c("xlim", "ylim")]) > 0L]
+  title <- function(text) if (!identical(text, "")) text
+  # Many names, or long ones, are set smaller.
+  names <- c(if (!is.null(figure$y_ticks)) names(figure$y_ticks()), "")
+  name_size <- max(min(20 / length(names), 20 / nchar(names), 1), 0.6)
   list(
-    x_scale(
-      breaks = x_breaks, labels = tick_text, guide = ggplot2::guide_axis(check.overlap = TRUE)
-    ),
-    y_scale(
-      breaks = if (is.null(y_ticks)) pretty else unname(y_ticks),
-      labels = if (is.null(y_ticks)) tick_text else names(y_ticks)
-    ),
-    gg_coordinates(figure),
+    gg_axis(figure, "x", limits$x), gg_axis(figure, "y", limits$y),
+    if (is.na(figure$asp)) {
+      ggplot2::coord_cartesian(zoom$x, zoom$y)
+    } else {
+      ggplot2::coord_fixed(figure$asp, zoom$x, zoom$y)
+    },
     ggplot2::labs(
-      x = figure$xlab, y = if (!identical(figure$ylab, "")) figure$ylab, title = figure$main,
-      subtitle = figure$sub, caption = figure$note
+      x = title(figure$xlab), y = title(figure$ylab), title = figure$main, subtitle = figure$sub,
+      caption = figure$note
     ),
+    if (is_grid(figure)) ggplot2::facet_grid(down ~ across, scales = "free", switch = "both"),
     ggplot2::theme_classic(),
-    if (has_long_legend) ggplot2::theme(legend.key.height = grid::unit(0.7, "lines")),
-    if (!figure$has_legend) ggplot2::theme(legend.position = "none")
-  )
-}
-
-# With a fixed aspect ggplot2 shrinks the panel to the data, so the shorter
-# side's limits widen to keep a flat cloud from making a sliver.
-gg_coordinates <- function(figure) {
-  if (is.na(figure$asp)) {
-    return(ggplot2::coord_cartesian(figure$xlim, figure$ylim))
-  }
-  at_least <- function(limits, span) {
-    if (abs(diff(limits)) >= span) {
-      return(limits)
-    }
-    mean(limits) + c(-0.5, 0.5) * if (diff(limits) < 0) -span else span
-  }
-  ggplot2::coord_fixed(
-    figure$asp,
-    xlim = at_least(figure$xlim, 0.75 * abs(diff(figure$ylim)) * figure$asp),
-    ylim = at_least(figure$ylim, 0.5 * abs(diff(figure$xlim)) / figure$asp)
-  )
-}
-
-# One layer holds the labels and the marks that they avoid, so that the scales
-# move both. Placing waits until grid knows the panel's size.
-gg_labels <- function(layers) {
-  layers <- label_scene(layers)
-  if (length(layers) == 0L) {
-    return(NULL)
-  }
-  ends <- c("x", "y", "x0", "y0")
-  spots <- do.call(rbind, lapply(unname(layers), function(layer) layer$data[ends]))
-  draw_panel <- function(data, panel_params, coord) {
-    spots <- coord$transform(data, panel_params)
-    needed <- list(label_grob = label_grob, layers = layers, spots = spots)
-    grid::delayGrob(label_grob(layers, spots), needed)
-  }
-  geom <- ggplot2::ggproto(
-    "GeomPlacedLabels", ggplot2::Geom,
-    required_aes = c("x", "y", "xend", "yend"), draw_panel = draw_panel,
-    handle_na = function(data, params) data
-  )
-  list(ggplot2::layer(
-    geom, "identity", spots, gg_mapping(x = "x", y = "y", xend = "x0", yend = "y0"), "identity",
-    inherit.aes = FALSE, show.legend = FALSE
-  ))
-}
-
-label_grob <- function(layers, spots) {
-  inches <- function(values) grid::unit(values, "inches")
-  width <- function(unit) grid::convertWidth(unit, "inches", valueOnly = TRUE)
-  height <- function(unit) grid::convertHeight(unit, "inches", valueOnly = TRUE)
-  panel <- c(width(grid::unit(1, "npc")), height(grid::unit(1, "npc")))
-  owner <- rep(seq_along(layers), vapply(layers, function(layer) nrow(layer$data), 0L))
-  for (i in seq_along(layers)) {
-    own <- spots[owner == i, ]
-    layers[[i]]$data[c("x", "x0")] <- panel[1L] * own[c("x", "xend")]
-    layers[[i]]$data[c("y", "y0")] <- panel[2L] * own[c("y", "yend")]
-  }
-  measure <- function(label, cex) {
-    list(
-      width = cex * width(grid::stringWidth(label)),
-      height = cex * height(grid::stringHeight(label))
+    ggplot2::theme(
+      plot.caption.position = "plot", strip.placement = "outside", strip.clip = "off",
+      strip.background = ggplot2::element_blank(),
+      axis.text.y = ggplot2::element_text(size = ggplot2::rel(name_size))
     )
-  }
-  placed <- place_labels(layers, panel, measure)
-  if (nrow(placed) == 0L) {
-    return(grid::nullGrob())
-  }
-  grid::grobTree(
-    grid::segmentsGrob(
-      inches(placed$spot_x), inches(placed$spot_y), inches(placed$edge_x), inches(placed$edge_y),
-      gp = grid::gpar(col = ifelse(placed$has_leader, placed$col, NA), lwd = 0.5)
-    ),
-    grid::rectGrob(
-      inches(placed$x), inches(placed$y), inches(2 * placed$w), inches(2 * placed$h),
-      gp = grid::gpar(col = NA, fill = faded("white", label_backing))
-    ),
-    grid::textGrob(
-      placed$label, inches(placed$x), inches(placed$y),
-      gp = grid::gpar(col = placed$col, cex = placed$cex)
-    )
+  )
+}
+
+# The axis holds `reach` and whatever is drawn, the user's own layers too.
+gg_axis <- function(figure, side, limits) {
+  reach <- figure$reach[[side]]
+  is_reversed <- diff(limits) < 0
+  name <- paste0("scale_", side, if (is_reversed) "_reverse" else "_continuous")
+  ticks <- figure[[paste0(side, "_ticks")]]
+  count <- if (is_grid(figure)) 3L else 4L
+  ticks <- if (is.null(ticks)) function(limits) pretty(limits, count) else ticks(sort(limits))
+  getExportedValue("ggplot2", name)(
+    breaks = if (is.function(ticks)) ticks else unname(ticks),
+    labels = if (is.null(names(ticks))) tick_text else names(ticks),
+    limits = if (!is_reversed && !is.null(reach)) function(drawn) range(drawn, reach),
+    guide = ggplot2::guide_axis(check.overlap = is.null(names(ticks)))
   )
 }

@@ -3,8 +3,9 @@
 figure_makers <- function() {
   list(
     scree = scree_figure, cumulative = cumulative_figure, scores = scores_figure,
-    loadings = loadings_figure, biplot = biplot_figure, circle = circle_figure,
-    axes = axes_figure, outliers = outliers_figure
+    pairs = pairs_figure, loadings = loadings_figure, biplot = biplot_figure,
+    circle = circle_figure, axes = axes_figure, outliers = outliers_figure,
+    contributions = contributions_figure, associations = associations_figure
   )
 }
 
@@ -26,21 +27,26 @@ screeplot_maker <- function(type) {
 frame_arguments <- c("main", "sub", "xlab", "ylab", "xlim", "ylim", "asp")
 mark_arguments <- c("col", "pch", "cex", "lwd", "lty", "opacity")
 
-# Each argument goes to the figure's maker, its frame or its marks. Those named
-# in `passed` are left for the renderer, as the figure's `settings`.
+# Each argument goes to the figure's maker, its frame, its marks or its legend. Those named in
+# `passed` are left for the renderer, as the figure's `settings`.
 make_figure <- function(fit, maker, arguments, env, passed = character()) {
   fit <- open_fit(fit)
   own <- setdiff(names(formals(maker)), c("fit", "env"))
-  arguments <- resolve_colour(Filter(Negate(is.null), arguments), fit, "colour" %in% own)
-  check_plot_arguments(arguments, own, c(frame_arguments, mark_arguments, "legend", passed))
+  arguments <- resolve_colour(without_nulls(arguments), fit, "colour" %in% own)
+  graphical <- c(frame_arguments, mark_arguments, "legend", "legend_title", passed)
+  check_plot_arguments(arguments, own, graphical)
   given <- function(names) arguments[intersect(names, names(arguments))]
+  # A factor of symbols is a second grouping, and gets its own key.
+  if (is.factor(arguments[["pch"]]) && is.null(arguments[["shape"]])) {
+    arguments$shape <- arguments[["pch"]]
+  }
   call_arguments <- c(list(fit), given(own), if ("env" %in% names(formals(maker))) list(env = env))
   figure <- do.call(maker, call_arguments, quote = TRUE)
   figure[names(given(frame_arguments))] <- given(frame_arguments)
-  figure <- style_marks(figure, lapply(given(mark_arguments), without_omitted, fit))
-  figure$has_legend <- !is.null(figure$key) && !isFALSE(arguments[["legend"]])
-  figure$settings <- given(setdiff(passed, c(own, mark_arguments)))
-  figure
+  style <- given(c(mark_arguments, "bg"))
+  if (!is.null(figure$layers$main$row)) style <- lapply(style, without_omitted, fit)
+  figure <- style_legend(style_marks(figure, style), arguments[["legend"]], arguments$legend_title)
+  c(figure, list(settings = given(passed)))
 }
 
 # `color` is `colour`. So is a `col` that holds groups, while a `colour` that
@@ -79,7 +85,7 @@ check_plot_arguments <- function(arguments, own, graphical) {
   if (length(unknown) > 0L) {
     abort(
       "This plot has no argument ", enumerate(unknown), ". Besides graphical ones such as ",
-      "`main`, it takes ", enumerate(setdiff(own, graphical), most = 10L), ". ",
+      "`main`, it takes ", enumerate(setdiff(own, graphical), most = 15L), ". ",
       "Is `type` right?"
     )
   }
@@ -99,7 +105,11 @@ plot_argument_rules <- local({
   flag <- rule("TRUE or FALSE", function(x) is_flag(x))
   list(
     xlim = limits, ylim = limits, cex = size, lwd = size,
-    legend = flag, axes = flag, ann = flag, frame.plot = flag,
+    axes = flag, ann = flag, frame.plot = flag, levels = flag, parallel = flag, eigenvalues = flag,
+    legend = rule('TRUE, FALSE, "right" or "bottom"', function(x) {
+      is_flag(x) || (is_string(x) && x %in% c("right", "bottom"))
+    }),
+    legend_title = rule("one or two strings", function(x) is.character(x) && length(x) %in% 1:2),
     asp = rule("a positive number or NA", function(x) identical(x, NA) || (is_number(x) && x > 0)),
     log = rule('"x", "y", "xy" or ""', function(x) is_string(x) && grepl("^[xy]{0,2}$", x)),
     col = rule("colours", function(x) length(x) > 0L && are_colours(x)),
@@ -108,17 +118,22 @@ plot_argument_rules <- local({
   )
 })
 
-# A style goes to the key where one colours the marks, or else to the marks.
+# The styles that can tell groups apart, for each kind of main layer.
+group_styles <- list(points = c("col", "pch", "bg"), line = c("col", "lty"), bars = "col")
+
+# A style goes to a key where it follows that key's groups, and otherwise to the marks.
 style_marks <- function(figure, style) {
   if (is.factor(style$pch)) style$pch <- as.integer(style$pch)
   if (is.numeric(style$col)) style$col <- with_opacity(style$col, 1)
-  key <- figure$key
-  if (!is.null(key)) {
-    figure$key <- style_key(key, style$col, style$pch)
-    style$col <- NULL
-    if (!is_ramp(key) && length(style$pch) %in% c(1L, length(key$shapes))) style$pch <- NULL
+  main <- figure$layers$main
+  for (name in intersect(names(style), group_styles[[main$kind]])) {
+    column <- if (name == "pch" && !is.null(figure$keys$shape_key)) "shape_key" else "key"
+    key <- figure$keys[[column]]
+    if (is.null(key) || (is_ramp(key) && name != "col")) next
+    grouped <- style_by_group(style[[name]], key, name, max(main$row, 0L))
+    figure$keys[[column]]$styles[[name]] <- grouped
+    if (!is.null(grouped)) style[[name]] <- NULL
   }
-  figure$layers$main$has_own_shapes <- !is.null(style$pch)
   restyle <- function(layers, names, style) {
     for (name in intersect(names, names(layers))) layers[[name]][names(style)] <- style
     layers
@@ -131,26 +146,35 @@ style_marks <- function(figure, style) {
   figure
 }
 
-style_key <- function(key, col, pch) {
+# One value for each entry of the key, or NULL where the `n` rows have values that differ within
+# a group, which no key could show.
+style_by_group <- function(values, key, name, n) {
   if (is_ramp(key)) {
-    if (!is.null(col)) key$colours <- rep_len(col, max(length(col), 2L))
-    return(key)
+    return(rep_len(values, max(length(values), 2L)))
   }
-  groups <- levels(key$values)[setdiff(seq_along(key$labels), key$rest)]
-  by_group <- function(values) {
-    if (all(groups %in% names(values))) {
-      unname(values[groups])
-    } else if (length(values) == length(key$values) && length(values) > length(groups)) {
-      # One value for each row, as in `col = palette[groups]`.
-      unname(values[match(groups, key$values)])
-    } else {
-      rep_len(values, length(groups))
+  groups <- key$levels[setdiff(seq_along(key$levels), key$rest)]
+  styles <- key$styles[[name]]
+  if (all(groups %in% names(values))) {
+    values <- values[groups]
+  } else if (length(values) == n && n > length(groups)) {
+    codes <- as.integer(key$values)[seq_len(n)]
+    by_group <- values[match(seq_along(key$levels), codes)]
+    if (!identical(unname(by_group[codes]), unname(values))) {
+      return(NULL)
     }
+    return(unname(if (is.null(styles)) by_group else ifelse(is.na(by_group), styles, by_group)))
   }
-  if (!is.null(col)) key$colours[seq_along(groups)] <- by_group(col)
-  if (length(pch) == length(key$shapes)) key$shapes <- by_group(pch)
-  if (length(pch) == 1L) key$shapes <- rep(pch, length(key$shapes))
-  key
+  # Entries such as "(missing)" keep their own look, unless symbols and letters would mix.
+  if (mode(styles) != mode(values) || length(values) == length(key$levels)) groups <- key$levels
+  c(rep_len(values, length(groups)), styles[-seq_along(groups)])
+}
+
+style_legend <- function(figure, place, titles) {
+  keys <- without_nulls(Map(drawn_key, figure$keys, names(figure$keys), list(figure$layers)))
+  for (i in seq_len(min(length(keys), length(titles)))) keys[[i]]["title"] <- titles[i]
+  if (is.character(place)) figure$legend <- place
+  if (isFALSE(place) || length(keys) == 0L) figure$legend <- character()
+  replace(figure, "keys", list(keys))
 }
 
 with_opacity <- function(col, opacity) {

@@ -1,34 +1,54 @@
 # Figures of the variance that the components explain.
 
-scree_figure <- function(fit, components = NULL, k = NULL, xlim = NULL) {
-  k <- marked_k(fit, k)
-  held <- length(fit$sdev)
-  if (is.null(components)) components <- seq_len(min(held, max(20, k + 5, xlim)))
-  shown <- sort(pick_components(fit, components))
-  percent <- 100 * variance_ratio(fit)
-  cumulative <- cumsum(percent)[shown]
-  percent <- percent[shown]
-  bars <- new_layer("bars", x0 = shown - 0.4, x = shown + 0.4, y0 = 0, y = percent)
-  if (!is.null(k)) bars$opacity <- ifelse(shown <= k, 1, 0.35)
-  variance_figure(
-    fit, shown, k, "Variance explained (%)",
-    layers = c(list(main = bars), curve_layers(shown, cumulative, inks[["dark"]], "cumulative")),
-    note = if (length(shown) > 1L) "line: cumulative"
+scree_figure <- function(fit, components = NULL, k = NULL, parallel = FALSE,
+                         eigenvalues = parallel, xlim = NULL) {
+  scree <- new_scree(fit, k, parallel, eigenvalues)
+  shown <- sort(pick_components(scree$fit, components, usual = max(20, scree$k + 5, xlim)))
+  bars <- new_layer("bars", x0 = shown - 0.4, x = shown + 0.4, y0 = 0, y = scree$heights[shown])
+  if (!is.null(scree$k)) bars$opacity <- ifelse(shown <= scree$k, 1, 0.35)
+  if (eigenvalues || !is.null(scree$chance)) {
+    return(variance_figure(scree, shown, list(main = bars)))
+  }
+  curve <- curve_layers(shown, cumsum(scree$heights)[shown], inks[["dark"]], "cumulative")
+  note <- if (length(shown) > 1L) "line: cumulative"
+  variance_figure(scree, shown, c(list(main = bars), curve), note)
+}
+
+# The scree as a line, which is the form that screeplot() calls "lines".
+elbow_figure <- function(fit, components = NULL, k = NULL, parallel = FALSE,
+                         eigenvalues = parallel) {
+  scree <- new_scree(fit, k, parallel, eigenvalues)
+  shown <- sort(pick_components(scree$fit, components, usual = max(10, scree$k + 1)))
+  variance_figure(scree, shown, curve_layers(shown, scree$heights[shown], inks[["main"]]))
+}
+
+cumulative_figure <- function(fit, components = NULL, k = NULL) {
+  scree <- new_scree(fit, k, FALSE, FALSE)
+  scree[c("title", "chance")] <- list("Cumulative variance (%)", NULL)
+  shown <- sort(pick_components(scree$fit, components, usual = Inf))
+  curve <- curve_layers(shown, cumsum(scree$heights)[shown], inks[["main"]])
+  variance_figure(scree, shown, c(list(guide_layer(y = 100)), curve))
+}
+
+# The components' `heights`, those that `chance` would give, and the `k` to mark. Eigenvalues and
+# parallel analysis are about the principal axes.
+new_scree <- function(fit, k, parallel, eigenvalues) {
+  parallel <- parallel || identical(k, "parallel")
+  if (parallel || eigenvalues) fit <- principal(fit, scores = FALSE)
+  unit <- if (eigenvalues) fit$total_sdev^2 else 100
+  if (!is.finite(log(unit))) {
+    abort("These eigenvalues are beyond the range of a double. Set `eigenvalues = FALSE`.")
+  }
+  chance <- if (parallel) parallel_curve(fit)
+  if (isTRUE(k)) k <- "auto"
+  if (identical(k, "parallel") && !is.na(attr(chance, "k"))) k <- attr(chance, "k")
+  if (is.character(k)) k <- choose_k(fit, method = k)
+  if (isFALSE(k)) k <- NULL
+  if (!is.null(k)) check_count(k, "k", length(fit$sdev), least = 0L)
+  list(
+    fit = fit, k = k, heights = unit * variance_ratio(fit), chance = if (parallel) unit * chance,
+    title = if (eigenvalues) "Eigenvalue" else "Variance explained (%)"
   )
-}
-
-# The shares as a line, which is the form that screeplot() calls "lines".
-elbow_figure <- function(fit, components = seq_len(min(length(fit$sdev), 10L)), k = NULL) {
-  shown <- sort(pick_components(fit, components))
-  layers <- curve_layers(shown, 100 * variance_ratio(fit)[shown], inks[["main"]])
-  variance_figure(fit, shown, marked_k(fit, k), "Variance explained (%)", layers)
-}
-
-cumulative_figure <- function(fit, components = seq_along(fit$sdev), k = NULL) {
-  shown <- sort(pick_components(fit, components))
-  layers <- curve_layers(shown, 100 * cumsum(variance_ratio(fit))[shown], inks[["main"]])
-  layers <- c(list(guide_layer(y = 100)), layers)
-  variance_figure(fit, shown, marked_k(fit, k), "Cumulative variance (%)", layers)
 }
 
 curve_layers <- function(x, y, col, name = "main") {
@@ -37,29 +57,25 @@ curve_layers <- function(x, y, col, name = "main") {
   stats::setNames(list(line, dots), c(name, paste0(name, "_dots")))
 }
 
-variance_figure <- function(fit, shown, k, ylab, layers, note = NULL) {
-  held <- length(fit$sdev)
+variance_figure <- function(scree, shown, layers, note = NULL) {
+  shares <- variance_ratio(scree$fit)
+  k <- scree$k
+  if (!is.null(scree$chance)) {
+    layers <- c(layers, curve_layers(shown, scree$chance[shown], inks[["accent"]], "chance"))
+    note <- c(note, "red: parallel analysis, 95th percentile")
+  }
   if (!is.null(k)) {
-    layers$cut <- new_layer("rules", x = k + 0.5, col = inks[["accent"]], lty = 2L, lwd = 1.3)
-    explained <- 100 * sum(variance_ratio(fit)[seq_len(k)])
-    note <- c(note, sprintf("dashed: k = %d keeps %.1f%%", k, explained))
+    is_seen <- k >= min(shown) - 1L && k <= max(shown)
+    if (is_seen) layers$cut <- dashed_layer(x = k + 0.5)
+    kept <- sprintf("k = %d keeps %.1f%%", k, 100 * sum(shares[seq_len(k)]))
+    note <- c(note, paste0(if (is_seen) "dashed: ", kept))
+  }
+  count <- if (length(shown) < length(shares)) {
+    paste0(" (", length(shown), " of ", length(shares), " shown)")
   }
   new_figure(
-    layers,
-    xlab = paste0(
-      "Component", if (length(shown) < held) paste0(" (", length(shown), " of ", held, " shown)")
-    ),
-    ylab = ylab, xlim = range(shown) + c(-1, 1) * if (length(shown) == 1L) 0.99 else 0.5,
-    ylim = c(0, max(layer_range(layers, "y"))), x_ticks = whole_ticks, note = note
+    layers, paste0("Component", count), scree$title,
+    reach = list(x = range(shown) + c(-1, 1) * if (length(shown) == 1L) 0.99 else 0.5, y = 0),
+    x_ticks = whole_ticks, note = note
   )
-}
-
-marked_k <- function(fit, k) {
-  if (is.null(k) || isFALSE(k)) {
-    return(NULL)
-  }
-  if (isTRUE(k)) k <- "auto"
-  if (is.character(k)) k <- choose_k(fit, method = k)
-  check_count(k, "k", length(fit$sdev), least = 0L)
-  as.integer(k)
 }

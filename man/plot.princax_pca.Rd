@@ -44,66 +44,117 @@ accept the main arguments of their methods for \code{\link[stats:prcomp]{stats::
 
 \itemize{
 \item \code{"scree"}: each component's share of the total variance as a bar, and the
-cumulative share as a line. Takes \code{components} (the first 20) and \code{k}.
-\item \code{"cumulative"}: that line alone. Takes \code{components} (all) and \code{k}.
-\item \code{"scores"}: the rows on two components at equal scale, or one component
-against the row number. Takes \code{components}, \code{colour}, \code{ellipse}, \code{labels}
-and \code{data}.
-\item \code{"loadings"}: bars for the largest loadings, or for more than 60 a line
-along the columns. Takes \code{components} and \code{top} (20, or all of more than 60
-unnamed columns).
-\item \code{"biplot"}: the scores, with arrows for the variables that vary most in
-their plane. Takes the arguments of \code{"scores"}, \code{top} (10) and \code{scale}.
-\item \code{"circle"}: the variables' correlations with two components, as arrows for
-the \code{top} (15) and dots for the others. Takes \code{components} too.
+cumulative share as a line. Takes \code{components} (20), \code{k}, \code{eigenvalues},
+\code{parallel}.
+\item \code{"cumulative"}: that line alone. Takes \code{components} (all), \code{k}.
+\item \code{"scores"}: the rows on two components at equal scale, or on one against the
+row number. Takes \code{components} (2), the arguments for rows.
+\item \code{"pairs"}: the rows on each pair of up to 10 components. Takes \code{components}
+(4), the arguments for rows.
+\item \code{"biplot"}: the scores, with arrows for the variables. Takes \code{components} (2),
+the arguments for rows, \code{top} (10), \code{arrow_labels}, \code{scale}.
+\item \code{"loadings"}: the fit's \code{loadings}, which for a rotated fit are those of psych
+and SPSS. Takes \code{components} (2), \code{top} (20), \code{labels}, \code{style}.
+\item \code{"circle"}: the variables' correlations with two components, as arrows for the
+\code{top} and dots for the others. Takes \code{components} (2), \code{top} (15), \code{labels},
+\code{newdata}.
+\item \code{"contributions"}: each variable's percentage of a component or, given \code{row} or
+\code{newdata}, its part in a row's \eqn{T^2}{T2} and \eqn{Q}. Takes \code{components}
+(1), \code{top} (20), \code{labels}, \code{row}.
+\item \code{"outliers"}: each row's \eqn{Q} against its \eqn{T^2}{T2}, with their limits
+and the ten worst outliers named. Takes \code{labels}, and \code{k}, \code{alpha}, \code{newdata}
+and \code{data} as in \code{\link[=outliers]{outliers()}}.
+\item \code{"associations"}: a heat map of the \code{r2} from \code{\link[=associations]{associations()}}, for the 30
+columns that explain most. Takes \code{components} (6), \code{data}.
 \item \code{"axes"}: two columns of the data with their centre, the principal axes as
-arrows two standard deviations long, and the projections on the first.
-Takes \code{components}, \code{columns} and \code{data}.
-\item \code{"outliers"}: each row's \eqn{Q} against its \eqn{T^2}{T2}, with their
-limits and the ten worst outliers named. Takes \code{k}, \code{alpha}, \code{newdata} and
-\code{data} as \code{\link[=outliers]{outliers()}} does, and \code{labels = FALSE}.
-}
+arrows two standard deviations long, and the projections on the first. Takes
+\code{components} (2), \code{columns}, \code{data}.
 }
 
-\section{Arguments of the types}{
+Defaults are in brackets. \code{components} are numbers or names, and by default
+the first so many; a heat map shows all of up to eight.
+}
+
+\section{Arguments for rows}{
 
 \describe{
-\item{\code{components}}{Numbers or names of components; by default the first two.}
-\item{\code{k}}{Whole number of components. On a scree or cumulative plot it
-is marked, and may also be \code{TRUE} or a method of \code{\link[=choose_k]{choose_k()}}.}
 \item{\code{colour}, \code{color}}{The name of a set-aside column or of one in
 \code{data}, a vector with a value for each row, or \code{FALSE}. Numbers and dates
 get a colour ramp, and anything else a colour and shape for each group.
 Of more than 20 groups the 12 largest are coloured. The default is the
 first set-aside column with 2 to 12 groups.}
+\item{\code{shape}}{A second grouping of up to 17 groups, given as \code{colour} is.
+It takes over the shapes, and has its own key.}
 \item{\code{ellipse}}{Number between 0 and 1, or logical for 0.95: outline that
-share of the normal distribution with each group's mean and covariance.
-A biplot of up to 8 groups does so by default.}
-\item{\code{labels}}{Logical for the row names, a column's name, or a vector
+share of the normal distribution with each colour group's mean and
+covariance. A biplot of up to 8 groups does so by default, unless it shows
+levels.}
+\item{\code{labels}}{Logical for the row names; the names of the rows to label,
+or a logical vector that picks them; a column's name; or a vector of text
 with \code{NA} for rows to leave bare. By default up to 50 named rows are
 labelled. Labels avoid each other and the frame. The outermost 150 are
 tried, and one that finds no room is left out.}
-\item{\code{top}}{Whole number or \code{Inf}: how many variables to show.}
+\item{\code{levels}}{Logical: mark each level of a fit with
+\code{factors = "include"} at the mean of its rows, which is the default.}
+\item{\code{newdata}}{New rows, as in \link[=predict.princax_pca]{predict()}. They
+are crosses beside the fitted rows, and take \code{colour} and \code{labels} from
+their own column of that name. The outlier plot tests them, and draws the
+fitted rows behind them in grey. On the circle, \code{newdata} holds
+supplementary columns, as in \code{\link[=variables]{variables()}}.}
+\item{\code{data}}{The data frame or matrix that was fitted, or other columns of
+its rows. \code{"axes"} and an alarm's contributions need the fitted data unless
+the fit holds every component and its scores.}
+}
+}
+
+\section{Arguments for variables and components}{
+
+\describe{
+\item{\code{top}}{Whole number or \code{Inf}: how many variables to show, taking each
+component's strongest in turn. Or their names. By default the biplot and
+the circle show all variables where they would leave out five or fewer.}
+\item{\code{labels}, \code{arrow_labels}}{Text to show for the variables: one for
+each, or a vector named by those to rename.}
+\item{\code{style}}{\code{"bars"}, \code{"lines"} along the columns, or a \code{"heatmap"} of up
+to 60 variables, sorted by the component on which they load most. Lines
+are the default for more than 60 bars and for spectra: over 20 columns with
+names such as \code{"900 nm"}, which then make the axis, or over 60 without
+names. A heat map is the default for 21 to 60 variables on four or more
+components.}
 \item{\code{scale}}{Number from 0 to 1. The points are the scores over
-\code{sdev^scale}, and the arrows the loadings times \code{sdev^scale}, stretched
-by one common factor. The default 0 keeps the distances between rows; 1
-makes the angles between arrows approximate correlations.}
+\code{sdev^scale}, and the arrows the \code{rotation} times \code{sdev^scale}, stretched
+by one common factor. 0 keeps the distances between rows; 1 makes the
+angles between arrows approximate correlations. The default draws the
+scores and the \code{loadings}, which for an unrotated fit is 0.}
+\item{\code{row}}{Name or number of the row whose alarm to explain; by default
+the worst of \code{newdata}. The bars of each statistic add up to its multiple
+of its limit.}
 \item{\code{columns}}{Two numbers or names of columns; by default the two that
 vary most in \code{components}.}
-\item{\code{data}}{The data frame or matrix that was fitted. \code{"axes"} needs it
-unless the fit holds every component and its scores.}
+\item{\code{k}}{Whole number of components. On a scree or cumulative plot it
+is marked, and may also be \code{TRUE} or a method of \code{\link[=choose_k]{choose_k()}}.}
+\item{\code{parallel}}{Logical: add the curve that parallel analysis holds the
+components against, as \code{k = "parallel"} does too. It follows \code{\link[=set.seed]{set.seed()}}.}
+\item{\code{eigenvalues}}{Logical: show the principal components' variances in
+place of shares. That is the default with \code{parallel = TRUE}.}
 }
 }
 
 \section{Graphical arguments}{
 
-\code{main}, \code{sub}, \code{xlab}, \code{ylab}, \code{xlim}, \code{ylim} and \code{asp} set the frame, and
-\code{legend = FALSE} drops the legend. \code{col}, \code{pch}, \code{cex}, \code{lwd}, \code{lty} and
-\code{opacity} style the main marks; where there are groups, \code{col} and \code{pch} may
-have one value for each. Otherwise the second of two values is for a biplot's
-arrows. \code{plot()} also takes \code{log}, \code{axes}, \code{ann},
-\code{frame.plot}, \code{bg}, \code{border}, and the text and axis settings of
-\code{\link[graphics:par]{graphics::par()}}, such as \code{cex.axis}, \code{family}, \code{las} and \code{mar}.
+\code{main}, \code{sub}, \code{xlab}, \code{ylab}, \code{xlim}, \code{ylim} and \code{asp} set the frame.
+\code{legend} is \code{"right"}, \code{"bottom"} or \code{FALSE}; by default it moves below where
+it would take much of the width. \code{legend_title} names the key of colours and
+then that of shapes. \code{col}, \code{pch}, \code{cex}, \code{lwd}, \code{lty} and \code{opacity} style the
+main marks; where there are groups, \code{col}, \code{pch} and a line's \code{lty} may have
+one value for each. Otherwise the second of two values is for a biplot's
+arrows. A style that varies within the groups is drawn, and leaves their key.
+\code{plot()} also takes \code{log}, \code{axes}, \code{ann}, \code{frame.plot}, \code{bg}, \code{border}, and the
+text and axis settings of \code{\link[graphics:par]{graphics::par()}}, such as \code{cex.axis}, \code{family},
+\code{las} and \code{mar}.
+
+A ggplot of rows holds their set-aside columns and those of \code{data}, for facets
+and added layers. Each facet has its own rows' ellipses and labels.
 
 \code{plot()} sets back every parameter that it changes, fills one panel of a
 layout, and leaves its coordinates for \code{\link[graphics:points]{graphics::points()}} and the like. Of
@@ -120,7 +171,15 @@ plot(fit, type = "loadings", components = 1:3)
 biplot(pca(USArrests, scale = TRUE))
 plot(pca(mtcars, scale = TRUE), type = "circle")
 plot(pca(trees[c("Girth", "Height")]), type = "axes")
-plot(pca(mtcars, k = 2, scale = TRUE), type = "outliers")
+plot(fit, type = "pairs")
+plot(fit, type = "associations")
+
+cars <- pca(mtcars[1:28, ], scale = TRUE)
+plot(cars, parallel = TRUE)
+plot(cars, type = "loadings", style = "heatmap")
+plot(cars, type = "scores", colour = "mpg", shape = "cyl", data = mtcars[1:28, ])
+plot(cars, type = "outliers", k = 2, newdata = mtcars[29:32, ], legend = "bottom")
+plot(cars, type = "contributions", k = 2, newdata = mtcars["Maserati Bora", ])
 
 if (requireNamespace("ggplot2", quietly = TRUE)) {
   ggplot2::autoplot(fit, type = "biplot")

@@ -1,5 +1,6 @@
 plot_types <- c(
-  "scree", "cumulative", "scores", "loadings", "biplot", "circle", "axes", "outliers"
+  "scree", "cumulative", "scores", "loadings", "biplot", "circle", "axes", "outliers", "pairs",
+  "contributions", "associations"
 )
 
 iris_fit <- function(...) suppressMessages(pca(iris, ...))
@@ -27,8 +28,8 @@ drawn_text <- function(code) {
 }
 
 # The marks in the display list of what `code` draws with base graphics: a data frame for each of
-# `points`, `lines`, `rect`, `segments`, `arrows`, `rules`, `text` and `ticks`. Points and text
-# outside the panel are `key_points` and `key_text`, and `panel` counts the coordinate systems.
+# `points`, `lines`, `rect`, `segments`, `arrows`, `rules`, `text` and `ticks`. Those of the
+# legend are `key_points` and so on, and `panel` counts the coordinate systems.
 drawn_marks <- function(code, width = 7, height = 7) {
   local_device(width = width, height = height)
   grDevices::dev.control("enable")
@@ -36,23 +37,23 @@ drawn_marks <- function(code, width = 7, height = 7) {
   calls <- lapply(grDevices::recordPlot()[[1]], function(entry) as.list(entry[[2]]))
   routines <- vapply(calls, function(call) c(call[[1]]$name, "")[1], "")
   panels <- cumsum(routines == "C_plot_window")
-  tables <- do.call(c, unname(Map(recorded_marks, routines, calls, panels)))
+  # The legend is all that is drawn between the two changes of `xpd`.
+  sets_xpd <- vapply(calls, function(call) identical(names(call[2][[1]]), "xpd"), NA)
+  prefixes <- ifelse(cumsum(sets_xpd) == 1, "key_", "")
+  tables <- do.call(c, unname(Map(recorded_marks, routines, calls, panels, prefixes)))
   marks <- lapply(split(unname(tables), names(tables)), function(parts) do.call(rbind, parts))
   usr <- graphics::par("usr")
-  for (kind in intersect(c("points", "text"), names(marks))) {
-    spots <- marks[[kind]]
-    is_key <- spots$panel == max(panels) & (spots$x > usr[2] | spots$y < usr[3])
-    marks[paste0(c("", "key_"), kind)] <- list(spots[!is_key, ], spots[is_key, ])
-  }
-  c(marks, list(usr = usr, inches = graphics::par("pin")))
+  inches <- c(graphics::grconvertX(usr[1:2], to = "in"), graphics::grconvertY(usr[3:4], to = "in"))
+  c(marks, list(usr = usr, inches = inches))
 }
 
 # The positions are those of the arguments in the graphics package's calls of its C routines.
-recorded_marks <- function(routine, call, panel) {
+recorded_marks <- function(routine, call, panel, prefix) {
   a <- call[-1]
   marks <- function(kind, ...) {
     columns <- list(..., panel = panel)
-    stats::setNames(list(list2DF(lapply(columns, rep_len, max(lengths(columns[1:2]))))), kind)
+    table <- list2DF(lapply(columns, rep_len, max(lengths(columns[1:2]))))
+    stats::setNames(list(table), paste0(prefix, kind))
   }
   ends <- function(kind) {
     marks(kind, x = a[[3]], y = a[[4]], x0 = a[[1]], y0 = a[[2]], col = solid(a$col))
@@ -117,4 +118,42 @@ marks_at <- function(marks, xy) {
   nearest <- max.col(-gaps, "first")
   testthat::expect_equal(cbind(marks$x, marks$y)[nearest, , drop = FALSE], unname(xy))
   marks[nearest, ]
+}
+
+# Every grob under `grob`, once it is drawn.
+leaf_grobs <- function(grob) {
+  if (inherits(grob, "delayedgrob")) grob <- grid::makeContent(grob)
+  children <- if (inherits(grob, "gtable")) grob$grobs else grob$children
+  if (is.null(children)) list(grob) else do.call(c, lapply(unname(children), leaf_grobs))
+}
+
+# The legends of plot() and autoplot(): their `text`, the `points` and the colours of `swatches`
+# and `lines` in them, and the `share` of a 3.4 inch width that they take.
+both_legends <- function(fit, type, ...) {
+  testthat::skip_if_not_installed("ggplot2", "3.4.0")
+  marks <- drawn_marks(plot(fit, type, ...), 3.4, 3.4)
+  local_device(width = 3.4, height = 3.4)
+  table <- ggplot2::ggplotGrob(ggplot2::autoplot(fit, type, ...))
+  is_box <- startsWith(table$layout$name, "guide-box") & vapply(table$grobs, inherits, NA, "gtable")
+  grobs <- do.call(c, lapply(table$grobs[is_box], leaf_grobs))
+  of <- function(class, get) unlist(lapply(Filter(function(x) inherits(x, class), grobs), get))
+  place <- table$layout[is_box, ]
+  is_below <- any(place$t > max(table$layout$b[startsWith(table$layout$name, "panel")]))
+  width <- if (any(is_box)) sum(table$grobs[is_box][[1]]$widths) else grid::unit(0, "in")
+  list(
+    base = list(
+      text = setdiff(marks$key_text$label, ""), points = marks$key_points[c("pch", "col")],
+      swatches = marks$key_rect$col, lines = marks$key_segments$col,
+      is_below = all(marks$key_text$y < marks$usr[3]), share = 1 - marks$inches[2] / 3.4
+    ),
+    ggplot = list(
+      text = unname(of("text", function(x) x$label)),
+      points = data.frame(
+        pch = of("points", function(x) x$pch), col = solid(of("points", function(x) x$gp$col))
+      ),
+      swatches = setdiff(solid(of("rect", function(x) x$gp$fill)), "#FFFFFF"),
+      lines = solid(of("segments", function(x) x$gp$col)),
+      is_below = is_below, share = grid::convertWidth(width, "in", TRUE) / 3.4
+    )
+  )
 }

@@ -18,7 +18,7 @@ test_that("the scree shows 20 components, or as many as the mark or the limits n
 
 test_that("rows are coloured by a set-aside column, a vector or a column of `data`", {
   fit <- iris_fit()
-  key <- function(...) figure_of(fit, "scores", ...)$key
+  key <- function(...) figure_of(fit, "scores", ...)$keys$key
   expect_identical(key()$values, iris$Species)
   expect_identical(key(col = "Species")$values, iris$Species)
   expect_identical(key(col = as.character(iris$Species))$values, iris$Species)
@@ -27,25 +27,26 @@ test_that("rows are coloured by a set-aside column, a vector or a column of `dat
   expect_null(key(col = "red"))
   expect_identical(figure_of(fit, "scores", colour = "red")$layers$main$col, "red")
   named <- c(virginica = "red", setosa = "blue", versicolor = "gold")
-  expect_identical(key(col = named)$colours, c("blue", "gold", "red"))
+  expect_identical(key(col = named)$styles$col, c("blue", "gold", "red"))
 })
 
 test_that("colours stay with their rows when rows were omitted", {
   fit <- suppressMessages(pca(airquality[1:4], missing = "omit"))
   kept <- stats::complete.cases(airquality[1:4])
-  figure <- figure_of(fit, "scores", colour = factor(airquality$Month), pch = airquality$Month)
+  figure <- figure_of(fit, "scores", colour = factor(airquality$Month))
   expect_identical(figure$layers$main$data$key, factor(airquality$Month[kept]))
-  expect_identical(figure$layers$main$pch, airquality$Month[kept])
+  points <- drawn_marks(plot(fit, "scores", colour = airquality$Month > 6, pch = airquality$Month))
+  expect_equal(marks_at(points$points, fit$x[, 1:2])$pch, airquality$Month[kept])
 })
 
 test_that("missing and surplus groups are grey, and no two groups look alike", {
   fit <- iris_fit()
   groups <- c(rep(letters[1:12], each = 10), LETTERS, rep(NA, 4))
-  key <- figure_of(fit, "scores", colour = groups)$key
+  key <- figure_of(fit, "scores", colour = groups)$keys$key
   expect_identical(key$labels, c(letters[1:12], "26 others", "(missing)"))
   expect_identical(tabulate(key$values), c(rep(10L, 12), 26L, 4L))
-  key <- figure_of(fit, "scores", colour = rep_len(letters[1:20], 150))$key
-  expect_length(unique(paste(key$colours, key$shapes)), 20)
+  key <- figure_of(fit, "scores", colour = rep_len(letters[1:20], 150))$keys$key
+  expect_length(unique(paste(key$styles$col, key$styles$pch)), 20)
 })
 
 test_that("an ellipse lies at the stated Mahalanobis distance from its group", {
@@ -79,7 +80,7 @@ test_that("only the strongest variables get arrows and bars", {
   biplot <- figure_of(fit, "biplot", top = 2)
   expect_identical(biplot$layers$arrows_labels$data$label, c("a", "b"))
   expect_identical(biplot$note, "Strongest 2 of 6 variables")
-  expect_named(figure_of(fit, "loadings", components = c(1, 6), top = 2)$y_ticks, c("a", "f"))
+  expect_named(figure_of(fit, "loadings", components = c(1, 6), top = 2)$y_ticks(), c("a", "f"))
 })
 
 test_that("the circle shows correlations, also unscaled and rotated", {
@@ -116,11 +117,11 @@ test_that("the outlier chart shows what outliers() finds, in any units", {
 
 test_that("labels stay inside the panel and off each other", {
   withr::local_seed(1)
-  measure <- function(label, cex) list(width = 0.07 * nchar(label), height = rep(0.1, 40))
+  measure <- function(label) list(width = 0.07 * nchar(label), height = rep(0.1, 40))
   for (spread in c(0, 0.3, 3)) {
     spots <- pmin(matrix(abs(stats::rnorm(80, sd = spread)), 40), 4)
     layer <- princax:::label_layer(spots, strrep("m", sample(3:12, 40, replace = TRUE)))
-    scene <- princax:::label_scene(list(layer, princax:::point_layer(spots[, 1], spots[, 2])))
+    scene <- list(layer, princax:::point_layer(spots[, 1], spots[, 2]))
     boxes <- princax:::place_labels(scene, c(4, 4), measure)
     expect_gte(nrow(boxes), if (spread == 3) 30 else 4)
     expect_true(with(boxes, all(x >= w, x <= 4 - w, y >= h, y <= 4 - h)))

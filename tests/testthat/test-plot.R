@@ -1,6 +1,10 @@
 draw_all_types <- function(fit, data, draw = plot, ...) {
   for (type in plot_types) {
-    arguments <- switch(type, axes = list(data = data), outliers = list(k = length(fit$sdev)))
+    arguments <- switch(type,
+      axes = list(data = data),
+      outliers = list(k = length(fit$sdev)),
+      associations = list(data = data.frame(order = seq_len(nrow(data))))
+    )
     testthat::expect_silent(do.call(draw, c(list(fit, type), arguments, list(...))))
   }
 }
