@@ -65,19 +65,27 @@ fit_imputed <- function(table, request) {
   table$cells <- table_matrix(table)
   problem <- new_gap_problem(table$cells, table$weights, request)
   warn_never_together(problem, table$names)
-  rank <- if (is.null(request$k)) most_automatic_rank else request$k
+  rank <- if (is.null(request$k)) 0L else request$k
   if (is.null(request$k) && is.null(request$variance)) {
     request$k <- cross_validate(problem)
     inform("Chose k = ", request$k, " by cross-validation. Give `k` to choose it yourself.")
     # Components too weak to be chosen still improve the filling.
-    rank <- min(rank, 2L * request$k + 4L)
+    rank <- min(2L * request$k + 4L, 100L)
   }
-  fit_expected(table, problem, settled_model(problem, rank), request)
+  progress <- new_progress("pca")
+  on.exit(progress())
+  expected <- cpp_impute(problem, rank, progress)
+  if (!expected$settled) {
+    warn(
+      "The imputed cells were still changing when the iteration stopped: the observed cells ",
+      "hardly determine them. Try a smaller `k`."
+    )
+  }
+  fit_expected(table, problem, expected, request)
 }
 
 # The PCA of the expected covariance. The solver reads a square root of it, in the problem's units.
-fit_expected <- function(table, problem, model, request) {
-  expected <- cpp_expected_table(problem, model)
+fit_expected <- function(table, problem, expected, request) {
   column <- problem$gaps[, 2L]
   value <- problem$offset[column] + expected$values * problem$unit[column]
   imputed <- list2DF(list(row = problem$rows[problem$gaps[, 1L]], column = column, value = value))
@@ -91,9 +99,10 @@ fit_expected <- function(table, problem, model, request) {
   stretch <- unname(problem$unit / if (is.numeric(standard$scale)) standard$scale else 1)
   shift <- (problem$offset - standard$center) / problem$unit
   standard$filled_sdev <- filled$column_sdev
-  standard$gap_model <- replace(model, c("axes", "column_sdev", "center"), list(
-    model$axes * stretch, model$column_sdev * stretch, unname(model$center + shift) * stretch
-  ))
+  standard$gap_model <- list(
+    axes = expected$axes * stretch, sdev = rep(1, ncol(expected$axes)), df = Inf,
+    column_sdev = expected$column_sdev * stretch, center = unname(expected$means + shift) * stretch
+  )
 
   root <- new_table(expected$root, dim(expected$root), list(NULL, table$names))
   units <- list(scale = 1 / stretch, column_sdev = standard$column_sdev / problem$unit)

@@ -59,23 +59,13 @@ gap_factors <- function(fit, table, k, t2, q) {
   if (length(gaps) == 0L || fit$method$options$missing == "mean") {
     return(list(t2 = rep(1, length(t2)), q = rep(1, length(q))))
   }
-  laws_of <- function(gaps, count) {
-    cpp_distance_laws(as.integer(gaps), count, fit_components(fit), k, gap_model(fit))
+  rows <- own <- list(gaps = as.integer(gaps), t2 = t2, q = q)
+  if (!is.null(table)) {
+    norms <- if (!is.null(fit$x)) row_positions(fit, NULL, k)$residual_norm
+    own_gaps <- if (!is.null(fit$x)) imputed_positions(fit)
+    own <- list(gaps = as.integer(own_gaps), q = (norms / fit$total_sdev)^2)
   }
-  laws <- laws_of(gaps, length(q))
-  if (!is.null(fit$x)) {
-    own <- if (is.null(table)) laws else laws_of(imputed_positions(fit), nrow(fit$x))
-    own_q <- (row_positions(fit, NULL, k)$residual_norm / fit$total_sdev)^2
-    laws[, 4L] <- 1 / (1 / laws[, 4L] + overdispersion(own_q, own[-1L, 3L], own[-1L, 4L]))
-  }
-  list(t2 = matching_factors(t2, laws[, 1:2]), q = matching_factors(q, laws[, 3:4]))
-}
-
-# A truncated fit cannot know how its residuals correlate, but its own rows show by how much that
-# raises 1 / df. The cube root of a chi-square over its mean has variance 2 / (9 df).
-overdispersion <- function(values, means, df) {
-  roots <- stats::quantile((values / means)^(1 / 3), stats::pnorm(c(-1, 0, 1)), na.rm = TRUE)
-  max(9 / 8 * ((roots[[3L]] - roots[[1L]]) / roots[[2L]])^2 - mean(1 / df), 0, na.rm = TRUE)
+  cpp_gap_factors(rows, own, fit_components(fit), k, gap_model(fit))
 }
 
 gap_positions <- function(table) {
@@ -83,14 +73,4 @@ gap_positions <- function(table) {
     at <- which(is.na(table_matrix(table, block)), arr.ind = TRUE, useNames = FALSE)
     cbind(block[at[, 1L]], at[, 2L])
   }))
-}
-
-# `laws` has the mean and df of a scaled chi-square: for a complete row, and then for each value.
-matching_factors <- function(values, laws) {
-  df <- laws[, 2L]
-  unit <- laws[, 1L] / df
-  at <- which(unit[-1L] != unit[1L] & unit[-1L] > 1e-12 * unit[1L] & values > 0)
-  tail <- stats::pchisq(values[at] / unit[at + 1L], df[at + 1L], lower.tail = FALSE, log.p = TRUE)
-  matched <- unit[1L] * stats::qchisq(tail, df[1L], lower.tail = FALSE, log.p = TRUE)
-  replace(rep(1, length(values)), at, matched / values[at])
 }

@@ -2,10 +2,9 @@
 #include "r_call.h"
 #include "r_objects.h"
 #include "runtime/serial_blas.h"
-#include "runtime/threads.h"
 #include "solvers/gaps_distances.h"
 #include "solvers/gaps_expected.h"
-#include "solvers/orthonormal.h"
+#include "solvers/gaps_rank.h"
 
 namespace princax {
 namespace {
@@ -68,36 +67,53 @@ Components read_components(SEXP model, size_t columns) {
   return components;
 }
 
-Rcpp::RObject fit_model(SEXP problem, SEXP r_start, double tolerance, bool only_exact) {
-  const GappedTable table = read_problem(problem);
-  LowRankModel start;
-  start.loadings = copy_matrix(field(r_start, "loadings"), "loadings");
-  start.means = copy_vector(field(r_start, "means"), table.cells.cols, "means");
-  start.noise = copy_vector(field(r_start, "noise"), table.cells.cols, "noise");
-  const std::optional<LowRankModel> found = fit_observed_cells(table, start, tolerance, only_exact);
-  if (!found) return R_NilValue;
-  const LowRankModel& model = *found;
-  return Rcpp::wrap(Rcpp::List::create(
-      Rcpp::Named("scores") = r_matrix(model.scores),
-      Rcpp::Named("loadings") = r_matrix(model.loadings),
-      Rcpp::Named("means") = r_vector(model.means), Rcpp::Named("noise") = r_vector(model.noise),
-      Rcpp::Named("loading_variance") = r_vector(model.loading_variance),
-      Rcpp::Named("settled") = model.settled));
+// The model sees only the columns that vary.
+struct VaryingPart {
+  explicit VaryingPart(SEXP problem)
+      : table(read_problem(problem)),
+        sdev(copy_vector(field(problem, "sdev"), table.cells.cols, "sdev")),
+        columns(arma::find(sdev)) {
+    if (columns.n_elem == sdev.n_elem) return;
+    copy = arma::mat(table.cells.cells, table.cells.rows, table.cells.cols).cols(columns);
+    table.cells = view(copy).read_only();
+  }
+
+  GappedTable table;
+  arma::vec sdev;
+  arma::uvec columns;
+  arma::mat copy;
+};
+
+Rcpp::List cross_validated_rank(SEXP problem) {
+  const VaryingPart part(problem);
+  const size_t k = cross_validate(part.table, part.sdev(part.columns));
+  return Rcpp::List::create(
+      Rcpp::Named("k") = static_cast<int>(k),
+      Rcpp::Named("is_capped") = k == kMostAutomaticRank && k < largest_model_rank(part.table));
 }
 
-Rcpp::List expect_table(SEXP problem, SEXP model) {
+Rcpp::List impute(SEXP problem, size_t rank) {
+  const VaryingPart part(problem);
+  const LowRankModel model = model_for_fit(part.table, rank > 0 ? rank : kMostAutomaticRank);
+  const size_t d = part.sdev.n_elem;
+  const size_t found = model.loadings.n_cols;
+  Components components{arma::zeros(d, found), arma::ones(found), arma::zeros(d), HUGE_VAL};
+  arma::vec means(d, arma::fill::zeros);
+  means(part.columns) = model.means;
+  components.axes.rows(part.columns) = model.loadings;
+  // What is unknown of the loadings counts as noise.
+  components.column_sdev(part.columns) =
+      arma::sqrt(arma::sum(arma::square(model.loadings), 1) + model.noise + model.loading_variance);
+
   const SerialBlas serial;
-  const GappedTable table = read_problem(problem);
-  const size_t d = table.cells.cols;
-  const ExpectedTable expected = expected_table(table, read_components(model, d),
-                                                copy_vector(field(model, "center"), d, "center"));
-  const double weight = arma::accu(table.weights);
-  const arma::rowvec squares = arma::sum(arma::square(expected.root));
-  return Rcpp::List::create(
-      Rcpp::Named("values") = r_vector(expected.values),
-      Rcpp::Named("root") = r_matrix(expected.root),
-      Rcpp::Named("added") =
-          r_vector(arma::clamp(squares - expected.completed_squares, 0, INFINITY).t() / weight));
+  const ExpectedTable expected = expected_table(read_problem(problem), components, means);
+  return Rcpp::List::create(Rcpp::Named("axes") = r_matrix(components.axes),
+                            Rcpp::Named("column_sdev") = r_vector(components.column_sdev),
+                            Rcpp::Named("means") = r_vector(means),
+                            Rcpp::Named("settled") = model.settled,
+                            Rcpp::Named("values") = r_vector(expected.values),
+                            Rcpp::Named("root") = r_matrix(expected.root),
+                            Rcpp::Named("added") = r_vector(expected.added_variances));
 }
 
 Rcpp::RObject fill_rows(SEXP r_rows, SEXP model) {
@@ -115,34 +131,53 @@ Rcpp::RObject fill_rows(SEXP r_rows, SEXP model) {
   return r_matrix(completed);
 }
 
-// A row of ChiSquare's fields for T2 and Q: first for a complete row, then for each of `count` rows
-// whose gaps are at these positions: all the row numbers, then all the column numbers.
-Rcpp::RObject distance_laws(const Rcpp::IntegerVector& positions, size_t count, SEXP fit, size_t k,
-                            SEXP filler) {
-  const SerialBlas serial;
-  const size_t d = Rf_xlength(field(fit, "column_sdev"));
-  std::vector<std::vector<arma::uword>> gaps(count + 1);
+// `rows` holds each row's `q`, and `gaps`: all their row numbers, then all their column numbers.
+std::vector<DistanceLaws> laws_of_rows(const Distances& distances, SEXP rows, size_t columns) {
+  const Rcpp::IntegerVector positions(field(rows, "gaps"));
+  std::vector<std::vector<arma::uword>> gaps(Rf_xlength(field(rows, "q")));
   const R_xlen_t cells = positions.size() / 2;
   for (R_xlen_t i = 0; i < cells; ++i) {
-    const auto row = static_cast<size_t>(positions[i]);
-    const auto column = static_cast<size_t>(positions[cells + i]);
-    if (row < 1 || row > count || column < 1 || column > d) {
+    const auto row = static_cast<size_t>(positions[i]) - 1;
+    const auto column = static_cast<size_t>(positions[cells + i]) - 1;
+    if (row >= gaps.size() || column >= columns) {
       throw princax_error("The fit's `imputed` cells lie outside its data. Fit again.");
     }
-    gaps[row].push_back(column - 1);
+    gaps[row].push_back(column);
   }
-  Patterns patterns;
-  for (size_t row = 0; row <= count; ++row) patterns[gaps[row]].push_back(row);
+  return distances.of_rows(gaps);
+}
 
+// What takes a value under one law to the value with the same tail probability under another.
+double matching_factor(double value, const ChiSquare& from, const ChiSquare& to) {
+  const bool is_unchanged = from.mean == to.mean && from.df == to.df;
+  if (is_unchanged || !(value > 0) || !(from.mean > 1e-12 * to.mean)) return 1;
+  const double tail = R::pchisq(value / from.mean * from.df, from.df, 0, 1);
+  const double factor = R::qchisq(tail, to.df, 0, 1) / to.df * to.mean / value;
+  return std::isfinite(factor) ? factor : 1;
+}
+
+// `own` are the fitted rows, which `rows` may be too.
+Rcpp::List gap_factors(SEXP rows, SEXP own, SEXP fit, size_t k, SEXP filler) {
+  const SerialBlas serial;
+  const size_t d = Rf_xlength(field(fit, "column_sdev"));
   const Distances distances(read_components(fit, d), k, read_components(filler, d));
-  arma::mat laws(count + 1, 4);
-  for (const auto& [pattern, members] : patterns) {
-    checkpoint();
-    const DistanceLaws law =
-        pattern.empty() ? distances.complete() : distances.with_gaps(arma::uvec(pattern));
-    for (const size_t row : members) laws.row(row) = {law.t2.mean, law.t2.df, law.q.mean, law.q.df};
+  const std::vector<DistanceLaws> laws = laws_of_rows(distances, rows, d);
+  const std::vector<DistanceLaws> own_laws = own == rows ? laws : laws_of_rows(distances, own, d);
+  const double extra = overdispersion(copy_vector(field(own, "q"), own_laws.size(), "q"), own_laws);
+  const auto widened = [&](ChiSquare law) { return ChiSquare{law.mean, 1 / (1 / law.df + extra)}; };
+
+  const DistanceLaws complete = distances.complete();
+  arma::vec t2 = copy_vector(field(rows, "t2"), laws.size(), "t2");
+  arma::vec q = copy_vector(field(rows, "q"), laws.size(), "q");
+  for (size_t row = 0; row < laws.size(); ++row) {
+    t2[row] = matching_factor(t2[row], laws[row].t2, complete.t2);
+    // Where complete rows leave no residual, so small a one is the error of the filling.
+    const bool is_rounding = laws[row].q.mean != complete.q.mean && q[row] < 1e-16;
+    q[row] = complete.q.mean < 1e-24
+                 ? (is_rounding ? 0 : 1)
+                 : matching_factor(q[row], widened(laws[row].q), widened(complete.q));
   }
-  return r_matrix(laws);
+  return Rcpp::List::create(Rcpp::Named("t2") = r_vector(t2), Rcpp::Named("q") = r_vector(q));
 }
 
 }  // namespace
@@ -154,15 +189,14 @@ Rcpp::List cpp_observed_means(SEXP cells, SEXP weights) {
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_fit_observed_cells(SEXP problem, SEXP start, double tolerance, SEXP progress,
-                                     bool only_exact = false) {
-  return princax::call_from_r(
-      [&] { return princax::fit_model(problem, start, tolerance, only_exact); }, progress);
+Rcpp::List cpp_cross_validate(SEXP problem, SEXP progress) {
+  return princax::call_from_r([&] { return princax::cross_validated_rank(problem); }, progress);
 }
 
+// A `rank` of 0 is as many components as the cells support.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_expected_table(SEXP problem, SEXP model) {
-  return princax::call_from_r([&] { return princax::expect_table(problem, model); });
+Rcpp::List cpp_impute(SEXP problem, size_t rank, SEXP progress) {
+  return princax::call_from_r([&] { return princax::impute(problem, rank); }, progress);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -171,9 +205,8 @@ Rcpp::RObject cpp_fill_gaps(SEXP rows, SEXP model) {
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_distance_laws(SEXP positions, size_t count, SEXP fit, size_t k, SEXP filler) {
-  return princax::call_from_r(
-      [&] { return princax::distance_laws(positions, count, fit, k, filler); });
+Rcpp::List cpp_gap_factors(SEXP rows, SEXP own, SEXP fit, size_t k, SEXP filler) {
+  return princax::call_from_r([&] { return princax::gap_factors(rows, own, fit, k, filler); });
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -182,14 +215,6 @@ Rcpp::NumericVector cpp_first_never_together(SEXP cells) {
     const arma::uvec partners = princax::first_never_together(princax::read_matrix(cells, "x"));
     return princax::r_vector(arma::conv_to<arma::vec>::from(partners) + 1);
   });
-}
-
-// Numbers between -1 and 1 that look random and are the same in every call.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_fixed_draws(size_t count) {
-  Rcpp::NumericVector draws = princax::new_vector(count);
-  princax::Random().fill({draws.begin(), count, 1, count});
-  return draws;
 }
 
 // The table, its completed and standardised copies, and the model's three work tables.

@@ -1,5 +1,6 @@
 #include "gaps_distances.h"
 
+#include "../runtime/threads.h"
 #include "orthonormal.h"
 
 namespace princax {
@@ -80,6 +81,19 @@ arma::mat Distances::covariance_root(const Components& fit, size_t k) {
   return arma::join_rows(components.head_cols(exact), mixed);
 }
 
+std::vector<DistanceLaws> Distances::of_rows(
+    const std::vector<std::vector<arma::uword>>& gaps) const {
+  Patterns patterns;
+  for (size_t row = 0; row < gaps.size(); ++row) patterns[gaps[row]].push_back(row);
+  std::vector<DistanceLaws> laws(gaps.size());
+  for (const auto& [pattern, members] : patterns) {
+    checkpoint();
+    const DistanceLaws law = pattern.empty() ? complete() : with_gaps(arma::uvec(pattern));
+    for (const size_t row : members) laws[row] = law;
+  }
+  return laws;
+}
+
 DistanceLaws Distances::with_gaps(const arma::uvec& gaps) const {
   const arma::mat hidden = scaled_.rows(gaps);
   arma::mat seen = scaled_;
@@ -107,6 +121,24 @@ ChiSquare Distances::law_of(const arma::mat& root) const {
     gram(last, last).diag().zeros();
   }
   return {mean, std::clamp(1 / arma::accu(gram), 1.0, static_cast<double>(root.n_rows))};
+}
+
+// The cube root of a chi-square over its mean has variance 2 / (9 df). Quantiles measure it, so
+// that outliers do not count.
+double overdispersion(const arma::vec& q, const std::vector<DistanceLaws>& laws) {
+  std::vector<double> roots;
+  double expected = 0;
+  for (size_t row = 0; row < laws.size(); ++row) {
+    const double root = std::cbrt(q[row] / laws[row].q.mean);
+    if (!std::isfinite(root)) continue;
+    roots.push_back(root);
+    expected += 1 / laws[row].q.df;
+  }
+  if (roots.empty()) return 0;
+  const arma::vec marks = arma::quantile(arma::vec(roots), arma::vec{0.1587, 0.5, 0.8413});
+  const double spread = (marks[2] - marks[0]) / 2 / marks[1];
+  const double excess = 4.5 * spread * spread - expected / static_cast<double>(roots.size());
+  return excess > 0 ? std::min(excess, 1.0) : 0;
 }
 
 }  // namespace princax

@@ -25,9 +25,11 @@ class Distances {
   Distances(const Components& fit, size_t k, const Components& filler);
 
   DistanceLaws complete() const { return {law_of(scores_), law_of(residuals_)}; }
-  DistanceLaws with_gaps(const arma::uvec& gaps) const;
+  // For rows that lack these columns.
+  std::vector<DistanceLaws> of_rows(const std::vector<std::vector<arma::uword>>& gaps) const;
 
  private:
+  DistanceLaws with_gaps(const arma::uvec& gaps) const;
   arma::mat covariance_root(const Components& fit, size_t k);
   ChiSquare law_of(const arma::mat& root) const;
 
@@ -41,5 +43,9 @@ class Distances {
   arma::mat scores_;  // whitened
   arma::mat residuals_;
 };
+
+// A truncated fit cannot know how its residuals correlate, but the Q of its own rows show by how
+// much that raises 1 / df.
+double overdispersion(const arma::vec& q, const std::vector<DistanceLaws>& laws);
 
 }  // namespace princax

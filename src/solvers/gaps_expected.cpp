@@ -87,13 +87,15 @@ ExpectedTable expected_table(const GappedTable& table, const Components& model,
                       : arma::mat(-means);
   completed.each_row() -= centre.t();
   completed.each_col() %= arma::sqrt(table.weights);
-  expected.completed_squares = arma::sum(arma::square(completed));
+  const arma::rowvec completed_squares = arma::sum(arma::square(completed));
   if (is_exact) {
     expected.root = arma::join_cols(completed, uncertainty_root(sum, model.column_sdev));
   } else {
     stretch_columns(completed, model, sum, gap_weights);
     expected.root = std::move(completed);
   }
+  const arma::rowvec added = arma::sum(arma::square(expected.root)) - completed_squares;
+  expected.added_variances = arma::clamp(added, 0, HUGE_VAL).t() / arma::accu(table.weights);
   return expected;
 }
 

@@ -8,8 +8,8 @@
 namespace princax {
 
 struct ExpectedTable {
-  arma::vec values;                // of the gaps, column by column
-  arma::rowvec completed_squares;  // each column's weighted sum, about its centre
+  arma::vec values;           // of the gaps, column by column
+  arma::vec added_variances;  // to each column of the completed table
   arma::mat root;  // root.t() * root is the expected weighted cross-product about the centre
 };
 

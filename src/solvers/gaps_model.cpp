@@ -25,31 +25,6 @@ constexpr double kLooserOnceLevel = 5;
 // Below this variance, rounding would decide how the columns' noises differ.
 constexpr double kLeastUnequalNoise = 1e-9;
 
-// The map of the columns' factors to the equivalent model whose scores are centred and white and
-// whose loadings are orthogonal. Alternating steps alone would take thousands of rounds to get
-// there.
-arma::mat principal_map(const arma::mat& row_moment, const arma::mat& column_moment, bool centre) {
-  const size_t rank = row_moment.n_rows - 1;
-  arma::mat map(rank + 1, rank + 1, arma::fill::eye);
-  if (rank == 0) return map;
-  const arma::span head(0, rank - 1);
-  const arma::vec shift = row_moment(head, arma::span(rank)) * (centre ? 1 : 0);
-  const arma::mat score_covariance = row_moment(head, head) - shift * shift.t();
-  const arma::mat loading_moment = column_moment(head, head);
-  arma::mat score_root;
-  arma::mat loading_root;
-  arma::mat left;
-  arma::mat right;
-  arma::vec strengths;
-  // Where a factorisation fails the model is still right, and only slower to settle.
-  if (arma::chol(score_root, score_covariance) && arma::chol(loading_root, loading_moment) &&
-      arma::svd_econ(left, strengths, right, arma::mat(score_root * loading_root.t()))) {
-    map(head, head) = left.t() * score_root;
-    map(arma::span(rank), head) = shift.t();
-  }
-  return map;
-}
-
 // On a complete table, a component that the iteration keeps has a squared singular value of at
 // least noise * sqrt(n d). Those well below would only fade, and slowly, so they leave the map at
 // once.
@@ -123,6 +98,7 @@ class Completion {
   bool interpolate() {
     double checked = arma::datum::inf;
     for (size_t round = 1;; ++round) {
+      checkpoint();
       fit_rows();
       refill();
       const double error = arma::accu(residual_squares()) / arma::accu(observed_weights_);
@@ -135,7 +111,13 @@ class Completion {
     }
   }
 
-  LowRankModel finish(bool settled) {
+  LowRankModel settle(double tolerance) {
+    const auto most_rounds = static_cast<size_t>(kLongestDrift / tolerance);
+    bool settled = false;
+    while (rounds_ < most_rounds && !settled) {
+      checkpoint();
+      settled = advance(tolerance);
+    }
     fit_rows();
     const size_t rank = columns_.rank();
     arma::vec doubt(cells_.n_cols, arma::fill::zeros);
@@ -276,23 +258,21 @@ class Completion {
 
 }  // namespace
 
-std::optional<LowRankModel> fit_observed_cells(const GappedTable& table, const LowRankModel& start,
-                                               double tolerance, bool only_exact) {
+LowRankModel fit_observed_cells(const GappedTable& table, const LowRankModel& start,
+                                double tolerance) {
   const double lines = static_cast<double>(table.cells.rows + 2 * table.cells.cols);
   const double moments = lines * static_cast<double>(triangle_size(start.loadings.n_cols + 1));
   require_memory(sizeof(double) * (4.0 * table.cells.rows * table.cells.cols + moments),
                  "Give a smaller `k`, or use `missing = \"omit\"`.");
-
   begin_stage("filling gaps with rank " + std::to_string(start.loadings.n_cols));
+  return Completion(table, start).settle(tolerance);
+}
+
+std::optional<LowRankModel> fit_without_noise(const GappedTable& table, const LowRankModel& start,
+                                              double tolerance) {
   Completion completion(table, start);
-  if (only_exact && !completion.interpolate()) return std::nullopt;
-  const auto most_rounds = static_cast<size_t>(kLongestDrift / tolerance);
-  bool settled = false;
-  for (size_t round = 0; round < most_rounds && !settled; ++round) {
-    checkpoint();
-    settled = completion.advance(tolerance);
-  }
-  return completion.finish(settled);
+  if (!completion.interpolate()) return std::nullopt;
+  return completion.settle(tolerance);
 }
 
 }  // namespace princax

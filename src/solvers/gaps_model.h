@@ -31,8 +31,12 @@ struct LowRankModel {
 
 // Improves a start's loadings, means and noise until a round moves the filled cells by less than
 // `tolerance` times the noise's standard deviation. Components that the cells do not support drop
-// out, so the rank may fall. With `only_exact`, there is no model unless it leaves no noise.
-std::optional<LowRankModel> fit_observed_cells(const GappedTable& table, const LowRankModel& start,
-                                               double tolerance, bool only_exact);
+// out, so the rank may fall.
+LowRankModel fit_observed_cells(const GappedTable& table, const LowRankModel& start,
+                                double tolerance);
+
+// The same, but only if least squares fits every cell exactly.
+std::optional<LowRankModel> fit_without_noise(const GappedTable& table, const LowRankModel& start,
+                                              double tolerance);
 
 }  // namespace princax

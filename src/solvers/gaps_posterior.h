@@ -159,4 +159,30 @@ inline void transform(const arma::mat& map, Factors& factors) {
   factors = {product(view(map), factors.means), std::move(moments)};
 }
 
+// The map of the columns' factors to the equivalent model whose scores are centred and white and
+// whose loadings are orthogonal. Alternating steps alone would take thousands of rounds to get
+// there.
+inline arma::mat principal_map(const arma::mat& row_moment, const arma::mat& column_moment,
+                               bool centre) {
+  const size_t rank = row_moment.n_rows - 1;
+  arma::mat map(rank + 1, rank + 1, arma::fill::eye);
+  if (rank == 0) return map;
+  const arma::span head(0, rank - 1);
+  const arma::vec shift = row_moment(head, arma::span(rank)) * (centre ? 1 : 0);
+  const arma::mat score_covariance = row_moment(head, head) - shift * shift.t();
+  const arma::mat loading_moment = column_moment(head, head);
+  arma::mat score_root;
+  arma::mat loading_root;
+  arma::mat left;
+  arma::mat right;
+  arma::vec strengths;
+  // Where a factorisation fails the model is still right, and only slower to settle.
+  if (arma::chol(score_root, score_covariance) && arma::chol(loading_root, loading_moment) &&
+      arma::svd_econ(left, strengths, right, arma::mat(score_root * loading_root.t()))) {
+    map(head, head) = left.t() * score_root;
+    map(arma::span(rank), head) = shift.t();
+  }
+  return map;
+}
+
 }  // namespace princax
