@@ -37,28 +37,24 @@ cpp_observed_means <- function(cells, weights) {
     .Call(`_princax_cpp_observed_means`, cells, weights)
 }
 
-cpp_fit_observed_cells <- function(problem, start, tolerance, progress, only_exact = FALSE) {
-    .Call(`_princax_cpp_fit_observed_cells`, problem, start, tolerance, progress, only_exact)
+cpp_cross_validate <- function(problem, progress) {
+    .Call(`_princax_cpp_cross_validate`, problem, progress)
 }
 
-cpp_expected_table <- function(problem, model) {
-    .Call(`_princax_cpp_expected_table`, problem, model)
+cpp_impute <- function(problem, rank, progress) {
+    .Call(`_princax_cpp_impute`, problem, rank, progress)
 }
 
 cpp_fill_gaps <- function(rows, model) {
     .Call(`_princax_cpp_fill_gaps`, rows, model)
 }
 
-cpp_distance_laws <- function(positions, count, fit, k, filler) {
-    .Call(`_princax_cpp_distance_laws`, positions, count, fit, k, filler)
+cpp_gap_factors <- function(rows, own, fit, k, filler) {
+    .Call(`_princax_cpp_gap_factors`, rows, own, fit, k, filler)
 }
 
 cpp_first_never_together <- function(cells) {
     .Call(`_princax_cpp_first_never_together`, cells)
-}
-
-cpp_fixed_draws <- function(count) {
-    .Call(`_princax_cpp_fixed_draws`, count)
 }
 
 cpp_require_room_to_impute <- function(rows, cols) {

@@ -1,43 +1,51 @@
 #' Missing values
 #'
-#' `pca(x, missing = "impute")` fills the gaps of a table from a model of its
-#' observed cells, and returns the exact PCA of the completed table.
-#' [predict()][predict.princax_pca()] takes rows with gaps from any fit.
+#' `pca(x, missing = "impute")` gives the PCA of the covariance that a table is
+#' expected to have, given its observed cells. [predict()][predict.princax_pca()]
+#' and [outliers()] take rows with gaps from any fit.
 #'
-#' @section How gaps are filled:
-#' The model is variational Bayesian PCA, in the units that `center` and
-#' `scale` give and with the rows' `weights`; the few columns that may dwarf
-#' the rest are narrowed for it, though not for the fit. It shrinks each component by what
-#' noise could explain, and leaves out those that the cells do not support, so
-#' a `k` that is too large does not overfit. A table of exactly low rank is
-#' recovered to rounding, given enough cells to determine it. No random number
-#' is drawn from R.
+#' @section Imputation:
+#' A factor model is fitted to the observed cells, with the rows' `weights`:
+#' variational Bayesian PCA in which each column has its own noise. It shrinks
+#' each component by what noise could explain, so a `k` that is too large does
+#' not overfit. A table of exactly low rank is recovered to rounding, given
+#' enough cells to determine it. No random number is drawn from R.
 #'
-#' With `k`, the model has at most `k` components; with `variance`, as many as
-#' the cells support, up to 100. With neither, the fit's `k` is chosen by
-#' cross-validation, and a message says so: cells are held out a tenth at a
-#' time, and `k` is the smallest number up to 100 whose squared error on them is
-#' within both one standard error and 1% of the best. The model may then keep
-#' some weaker components as well.
+#' Each gap takes its conditional mean under the model, and its uncertainty is
+#' added back to the covariance. Loadings and shares therefore estimate those of
+#' the complete table. The scores are those of the completed rows: they equal
+#' what `predict()` gives, and vary a little less than `sdev` says.
+#'
+#' The model has up to `k` components, or up to 10 (half the columns at most) if
+#' that is more; with `variance`, up to 100. With neither, a message reports the
+#' `k` of cross-validation: the fewest components, up to 100, that predict
+#' held-out cells within a standard error of the best number. The order of the
+#' rows does not matter.
 #'
 #' The fit's element `imputed` is a data frame with the `row`, `column` and
 #' `value` of each filled cell; `column` counts the rows of `fit$rotation`. A
 #' table without gaps gets its ordinary fit. A row or column with no observed
-#' cell is an error. A sparse matrix with gaps is made dense.
-#'
-#' Filled cells carry no noise, so the leading components' shares of the
-#' variance come out higher than those of the unknown complete table. The model
-#' assumes that whether a cell is missing does not depend on its own value:
-#' readings below a detection limit, say, are filled too high.
+#' cell is an error, and a warning names columns that no row has together. A
+#' sparse matrix with gaps is made dense. The model assumes that whether a cell
+#' is missing does not depend on its own value: readings below a detection
+#' limit, say, are filled too high.
 #'
 #' @section New rows with gaps:
-#' A row gets the `k` scores that fit its observed cells best by least squares.
-#' Where those cells do not determine the scores, as whenever they are fewer
-#' than `k`, it gets their conditional mean under a Gaussian with the fit's
-#' axes and variances; the variance that a truncated fit leaves over is spread
-#' evenly on the other directions. A row with no observed cell gets zeros, and a
-#' message. Least squares does not shrink, so predicting the rows of an imputed
-#' fit gives slightly wider scores than `fit$x`.
+#' The gaps take their conditional mean under the fit, and the row is then
+#' projected like any other, whatever the `k` of `predict()`. The covariance is
+#' \itemize{
+#'   \item for a whole fit, that of its data, singular or not;
+#'   \item for a truncated fit, its components plus each column's own leftover
+#'     variance;
+#'   \item for an imputed fit, that of its model.
+#' }
+#' A fit of fewer than 2.5 rows for each column is regularised, since chance
+#' correlations would otherwise fill the gaps. So is a row that breaks a near
+#' dependency among the fitted columns. A row with no observed cell gets zeros,
+#' and a message. A fit with `missing = "mean"` fills in its means instead.
+#'
+#' Filled cells vary less than real ones, so `outliers()` reports the
+#' \eqn{T^2}{T2} and \eqn{Q} of a complete row that is as unusual.
 #'
 #' @references Ilin, A. and Raiko, T. (2010). Practical approaches to principal
 #'   component analysis in the presence of missing values. *Journal of Machine
@@ -95,10 +103,13 @@ fit_expected <- function(table, problem, expected, request) {
   totals <- weight_totals(problem$weights, NULL)
   filled <- new_standard(statistics, totals, replace(request, "scale", FALSE), table$names)
   statistics$spread <- problem$unit * sqrt((statistics$spread / problem$unit)^2 + expected$added)
+  method <- new_method(request)
+  # Filled cells need not be allele counts, so the observed ones give the binomial scale.
+  if (is.character(request$scale)) request$scale <- problem$scale
   standard <- new_standard(statistics, totals, request, table$names, table$recipe)
   stretch <- unname(problem$unit / if (is.numeric(standard$scale)) standard$scale else 1)
   shift <- (problem$offset - standard$center) / problem$unit
-  standard$filled_sdev <- filled$column_sdev
+  standard[c("filled_sdev", "transposed")] <- list(filled$column_sdev, table$transposed)
   standard$gap_model <- list(
     axes = expected$axes * stretch, sdev = rep(1, ncol(expected$axes)), df = Inf,
     column_sdev = expected$column_sdev * stretch, center = unname(expected$means + shift) * stretch
@@ -112,7 +123,7 @@ fit_expected <- function(table, problem, expected, request) {
   scores <- if (!isFALSE(request$scores)) cpp_project(table, standard, solved$rotation, TRUE)
   if (k == table$d && !is.null(scores)) scores$residual_norm[] <- 0
   rows <- new_rows(totals$n, table$weights, table$aside, imputed = imputed)
-  fit <- new_fit(new_method(request), standard, rows, new_basis(solved, k == limit), scores)
+  fit <- new_fit(method, standard, rows, new_basis(solved, k == limit), scores)
   score_unweighted_rows(fit, table)
 }
 

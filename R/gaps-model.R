@@ -4,6 +4,7 @@
 #   cells         the `rows` of positive weight, centred and divided by each column's spread
 #   sdev          each column's spread in the units of the fit; zero if it is constant
 #   offset, unit  for each column, what turns such a cell back
+#   scale         the request's, for the observed cells
 #   gaps          the position in `cells` of each gap
 #   weights       summing to the effective number of rows
 new_gap_problem <- function(cells, weights, request) {
@@ -19,17 +20,22 @@ new_gap_problem <- function(cells, weights, request) {
   standard <- observed_standard(cells, gaps, weights, request)
   total_sdev(standard) # stops where no column varies
   sdev <- unname(standardised_sdev(standard) * is_varying(standard))
+  scale <- unname(standard$scale)
   standard$scale <- unname(replace(standard$column_sdev, sdev == 0, 1))
   list(
     cells = unname(cpp_center_columns(as_table(cells), standard)), rows = rows, sdev = sdev,
     gaps = gaps, offset = rep_len(as.double(standard$center), ncol(cells)), unit = standard$scale,
-    weights = weights * sum(weights) / sum(weights^2), has_means = isTRUE(request$center)
+    weights = weights * sum(weights) / sum(weights^2), has_means = isTRUE(request$center),
+    scale = scale
   )
 }
 
 # The number of components that best predicts held-out cells. `cells` is a dense matrix, with or
 # without gaps, and the request's weights are numbers.
 cross_validated_k <- function(cells, request) {
+  if (!is.null(request$condition)) {
+    abort("Cross-validation does not allow for a `condition`. Use another `method`.")
+  }
   cpp_require_room_to_impute(nrow(cells), ncol(cells))
   cross_validate(new_gap_problem(cells, request$weights, replace(request, "k", list(NULL))))
 }

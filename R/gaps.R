@@ -20,7 +20,7 @@ abort_missing <- function(names, columns) {
   abort(
     "There are missing values in ", name_gaps(names, columns),
     ". Use `missing = \"omit\"` to drop those rows",
-    if (length(columns) > 0L) ", or `missing = \"impute\"` to fit the observed cells", "."
+    if (length(columns) > 0L) ", `\"impute\"` to fit the observed cells, or `\"mean\"`", "."
   )
 }
 

@@ -4,47 +4,55 @@
 \alias{missing_values}
 \title{Missing values}
 \description{
-\code{pca(x, missing = "impute")} fills the gaps of a table from a model of its
-observed cells, and returns the exact PCA of the completed table.
-\link[=predict.princax_pca]{predict()} takes rows with gaps from any fit.
+\code{pca(x, missing = "impute")} gives the PCA of the covariance that a table is
+expected to have, given its observed cells. \link[=predict.princax_pca]{predict()}
+and \code{\link[=outliers]{outliers()}} take rows with gaps from any fit.
 }
-\section{How gaps are filled}{
+\section{Imputation}{
 
-The model is variational Bayesian PCA, in the units that \code{center} and
-\code{scale} give and with the rows' \code{weights}; the few columns that may dwarf
-the rest are narrowed for it, though not for the fit. It shrinks each component by what
-noise could explain, and leaves out those that the cells do not support, so
-a \code{k} that is too large does not overfit. A table of exactly low rank is
-recovered to rounding, given enough cells to determine it. No random number
-is drawn from R.
+A factor model is fitted to the observed cells, with the rows' \code{weights}:
+variational Bayesian PCA in which each column has its own noise. It shrinks
+each component by what noise could explain, so a \code{k} that is too large does
+not overfit. A table of exactly low rank is recovered to rounding, given
+enough cells to determine it. No random number is drawn from R.
 
-With \code{k}, the model has at most \code{k} components; with \code{variance}, as many as
-the cells support, up to 100. With neither, the fit's \code{k} is chosen by
-cross-validation, and a message says so: cells are held out a tenth at a
-time, and \code{k} is the smallest number up to 100 whose squared error on them is
-within both one standard error and 1\% of the best. The model may then keep
-some weaker components as well.
+Each gap takes its conditional mean under the model, and its uncertainty is
+added back to the covariance. Loadings and shares therefore estimate those of
+the complete table. The scores are those of the completed rows: they equal
+what \code{predict()} gives, and vary a little less than \code{sdev} says.
+
+The model has up to \code{k} components, or up to 10 (half the columns at most) if
+that is more; with \code{variance}, up to 100. With neither, a message reports the
+\code{k} of cross-validation: the fewest components, up to 100, that predict
+held-out cells within a standard error of the best number. The order of the
+rows does not matter.
 
 The fit's element \code{imputed} is a data frame with the \code{row}, \code{column} and
 \code{value} of each filled cell; \code{column} counts the rows of \code{fit$rotation}. A
 table without gaps gets its ordinary fit. A row or column with no observed
-cell is an error. A sparse matrix with gaps is made dense.
-
-Filled cells carry no noise, so the leading components' shares of the
-variance come out higher than those of the unknown complete table. The model
-assumes that whether a cell is missing does not depend on its own value:
-readings below a detection limit, say, are filled too high.
+cell is an error, and a warning names columns that no row has together. A
+sparse matrix with gaps is made dense. The model assumes that whether a cell
+is missing does not depend on its own value: readings below a detection
+limit, say, are filled too high.
 }
 
 \section{New rows with gaps}{
 
-A row gets the \code{k} scores that fit its observed cells best by least squares.
-Where those cells do not determine the scores, as whenever they are fewer
-than \code{k}, it gets their conditional mean under a Gaussian with the fit's
-axes and variances; the variance that a truncated fit leaves over is spread
-evenly on the other directions. A row with no observed cell gets zeros, and a
-message. Least squares does not shrink, so predicting the rows of an imputed
-fit gives slightly wider scores than \code{fit$x}.
+The gaps take their conditional mean under the fit, and the row is then
+projected like any other, whatever the \code{k} of \code{predict()}. The covariance is
+\itemize{
+\item for a whole fit, that of its data, singular or not;
+\item for a truncated fit, its components plus each column's own leftover
+variance;
+\item for an imputed fit, that of its model.
+}
+A fit of fewer than 2.5 rows for each column is regularised, since chance
+correlations would otherwise fill the gaps. So is a row that breaks a near
+dependency among the fitted columns. A row with no observed cell gets zeros,
+and a message. A fit with \code{missing = "mean"} fills in its means instead.
+
+Filled cells vary less than real ones, so \code{outliers()} reports the
+\eqn{T^2}{T2} and \eqn{Q} of a complete row that is as unusual.
 }
 
 \examples{

@@ -60,7 +60,7 @@ and SPSS. Takes \code{components} (2), \code{top} (20), \code{labels}, \code{sty
 \code{newdata}.
 \item \code{"contributions"}: each variable's percentage of a component or, given \code{row} or
 \code{newdata}, its part in a row's \eqn{T^2}{T2} and \eqn{Q}. Takes \code{components}
-(1), \code{top} (20), \code{labels}, \code{row}.
+(1), \code{top} (20), \code{labels}, and \code{row} with the arguments of \code{\link[=outliers]{outliers()}}.
 \item \code{"outliers"}: each row's \eqn{Q} against its \eqn{T^2}{T2}, with their limits
 and the ten worst outliers named. Takes \code{labels}, and \code{k}, \code{alpha}, \code{newdata}
 and \code{data} as in \code{\link[=outliers]{outliers()}}.

@@ -120,28 +120,26 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_fit_observed_cells
-Rcpp::RObject cpp_fit_observed_cells(SEXP problem, SEXP start, double tolerance, SEXP progress, bool only_exact);
-RcppExport SEXP _princax_cpp_fit_observed_cells(SEXP problemSEXP, SEXP startSEXP, SEXP toleranceSEXP, SEXP progressSEXP, SEXP only_exactSEXP) {
+// cpp_cross_validate
+Rcpp::List cpp_cross_validate(SEXP problem, SEXP progress);
+RcppExport SEXP _princax_cpp_cross_validate(SEXP problemSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type problem(problemSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
-    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
     Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
-    Rcpp::traits::input_parameter< bool >::type only_exact(only_exactSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_observed_cells(problem, start, tolerance, progress, only_exact));
+    rcpp_result_gen = Rcpp::wrap(cpp_cross_validate(problem, progress));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_expected_table
-Rcpp::List cpp_expected_table(SEXP problem, SEXP model);
-RcppExport SEXP _princax_cpp_expected_table(SEXP problemSEXP, SEXP modelSEXP) {
+// cpp_impute
+Rcpp::List cpp_impute(SEXP problem, size_t rank, SEXP progress);
+RcppExport SEXP _princax_cpp_impute(SEXP problemSEXP, SEXP rankSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type problem(problemSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_expected_table(problem, model));
+    Rcpp::traits::input_parameter< size_t >::type rank(rankSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_impute(problem, rank, progress));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -156,17 +154,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_distance_laws
-Rcpp::RObject cpp_distance_laws(SEXP positions, size_t count, SEXP fit, size_t k, SEXP filler);
-RcppExport SEXP _princax_cpp_distance_laws(SEXP positionsSEXP, SEXP countSEXP, SEXP fitSEXP, SEXP kSEXP, SEXP fillerSEXP) {
+// cpp_gap_factors
+Rcpp::List cpp_gap_factors(SEXP rows, SEXP own, SEXP fit, size_t k, SEXP filler);
+RcppExport SEXP _princax_cpp_gap_factors(SEXP rowsSEXP, SEXP ownSEXP, SEXP fitSEXP, SEXP kSEXP, SEXP fillerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type positions(positionsSEXP);
-    Rcpp::traits::input_parameter< size_t >::type count(countSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type own(ownSEXP);
     Rcpp::traits::input_parameter< SEXP >::type fit(fitSEXP);
     Rcpp::traits::input_parameter< size_t >::type k(kSEXP);
     Rcpp::traits::input_parameter< SEXP >::type filler(fillerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_distance_laws(positions, count, fit, k, filler));
+    rcpp_result_gen = Rcpp::wrap(cpp_gap_factors(rows, own, fit, k, filler));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -177,16 +175,6 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_first_never_together(cells));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_fixed_draws
-Rcpp::NumericVector cpp_fixed_draws(size_t count);
-RcppExport SEXP _princax_cpp_fixed_draws(SEXP countSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< size_t >::type count(countSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fixed_draws(count));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -365,12 +353,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_choose_solver", (DL_FUNC) &_princax_cpp_choose_solver, 3},
     {"_princax_cpp_unsound_field", (DL_FUNC) &_princax_cpp_unsound_field, 2},
     {"_princax_cpp_observed_means", (DL_FUNC) &_princax_cpp_observed_means, 2},
-    {"_princax_cpp_fit_observed_cells", (DL_FUNC) &_princax_cpp_fit_observed_cells, 5},
-    {"_princax_cpp_expected_table", (DL_FUNC) &_princax_cpp_expected_table, 2},
+    {"_princax_cpp_cross_validate", (DL_FUNC) &_princax_cpp_cross_validate, 2},
+    {"_princax_cpp_impute", (DL_FUNC) &_princax_cpp_impute, 3},
     {"_princax_cpp_fill_gaps", (DL_FUNC) &_princax_cpp_fill_gaps, 2},
-    {"_princax_cpp_distance_laws", (DL_FUNC) &_princax_cpp_distance_laws, 5},
+    {"_princax_cpp_gap_factors", (DL_FUNC) &_princax_cpp_gap_factors, 5},
     {"_princax_cpp_first_never_together", (DL_FUNC) &_princax_cpp_first_never_together, 1},
-    {"_princax_cpp_fixed_draws", (DL_FUNC) &_princax_cpp_fixed_draws, 1},
     {"_princax_cpp_require_room_to_impute", (DL_FUNC) &_princax_cpp_require_room_to_impute, 2},
     {"_princax_cpp_center_columns", (DL_FUNC) &_princax_cpp_center_columns, 2},
     {"_princax_cpp_covariance", (DL_FUNC) &_princax_cpp_covariance, 2},

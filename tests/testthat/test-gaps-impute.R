@@ -184,3 +184,14 @@ test_that("every CPU path fills the same values", {
     expect_equal(impute(gapped, k = 9)$imputed$value, x[is.na(gapped)], tolerance = 1e-10)
   }
 })
+
+test_that("variables may stand in rows, and be allele counts", {
+  withr::local_seed(12)
+  x <- punch_gaps(matrix(2 * rbinom(1200, 1, rep(c(0.2, 0.8), each = 15)), 30), 0.1)
+  x[, 1:2] <- c(NA, rep(0, 29), NA, rep(2, 29))
+  fit <- impute(t(x), k = 1, transpose = TRUE, scale = "binomial")
+  expect_equal(fit$x, impute(x, k = 1, scale = "binomial")$x)
+  expect_equal(predict(fit, t(x)), fit$x)
+  p <- colMeans(x[, -(1:2)], na.rm = TRUE) / 2
+  expect_equal(fit$scale[-(1:2)], sqrt(2 * p * (1 - p)))
+})

@@ -161,3 +161,16 @@ test_that("an empty row gets zeros and a message, and an infinite cell an error"
   expect_equal(scores, rbind(fit$x, 0))
   expect_refusal(predict(fit, c(1, NA, Inf)), "infinite value in row 1")
 })
+
+test_that("under a condition, the gaps of the residuals are filled", {
+  x <- as.matrix(iris[1:4])
+  fit <- pca(x, k = 2, condition = iris$Species)
+  residuals <- unname(residuals(lm(x ~ iris$Species)))
+  gaps <- cbind(1:150, 1:2)
+  expect_equal(
+    predict(fit, replace(x, gaps, NA), condition = iris$Species),
+    predict(pca(residuals, k = 2), replace(residuals, gaps, NA)),
+    ignore_attr = TRUE
+  )
+  expect_refusal(choose_k(fit, "cv", data = x), "condition")
+})
