@@ -53,11 +53,11 @@ axes_rows <- function(fit, data, columns, axes, center, env) {
     return(list(cells = cells, scores = fit$x, about = about, row = seq_len(nrow(cells))))
   }
   table <- newdata_table(fit, data, env, "data")
-  cells <- cbind(table_column(table, columns[1L]), table_column(table, columns[2L]))
+  cells <- corrected_columns(fit, table, columns)
   row <- which(stats::complete.cases(cells))
   if (length(row) == 0L) abort("`data` has no row with both plotted columns. Pick other `columns`.")
   list(
     cells = cells[row, , drop = FALSE], scores = project(fit, table)$x[row, , drop = FALSE],
-    about = if (is.data.frame(data)) plain_columns(data), row = row
+    about = plotted_new_rows(data, seq_len(table$n))$about, row = row
   )
 }

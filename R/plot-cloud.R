@@ -83,22 +83,21 @@ ellipse_layers <- function(points, key, weights, level) {
   source$weight[as.integer(source$key) %in% key$rest] <- 0
   panel <- (seq_len(nrow(source)) - 1L) %/% max(points$row)
   source$piece <- 100L * panel + if (is.null(source$key)) 0L else as.integer(source$key)
-  outlines <- lapply(split(source, source$piece), ellipse_outline, level)
-  layer <- list(
-    data = do.call(rbind, c(outlines, make.row.names = FALSE)), source = source, level = level
-  )
-  if (is.null(layer$data)) {
+  outlines <- do.call(rbind, lapply(unname(split(source, source$piece)), ellipse_outline, level))
+  if (is.null(outlines)) {
     return(NULL)
   }
-  line <- function(...) {
-    plain <- new_layer("line", x = 0, about = points$about, row = points$row, ...)
-    replace(plain, names(layer), layer)
+  line <- function(data, ...) {
+    layer <- new_layer("line", about = points$about, row = points$row, ...)
+    replace(layer, c("data", "source", "level"), list(data, source, level))
   }
-  ellipses <- line(col = inks[["dark"]], lwd = 1.2)
-  # A white edge keeps an ellipse visible on a crowd of its own colour.
-  layer$data$key <- NULL
-  edges <- if (nrow(source) > crowd_size) line(col = "white", lwd = 3)
-  list(edges = edges, ellipses = ellipses)
+  list(
+    # A white edge keeps an ellipse visible on a crowd of its own colour.
+    edges = if (nrow(source) > crowd_size) {
+      line(outlines[names(outlines) != "key"], col = "white", lwd = 3)
+    },
+    ellipses = line(outlines, col = inks[["dark"]], lwd = 1.2)
+  )
 }
 
 # The contour that holds `level` of the normal distribution with the mean and covariance of these

@@ -19,8 +19,14 @@ gg_mapping <- function(columns) {
 # The rows' other columns come along, for facets and for layers of the user's own.
 gg_data <- function(layer) {
   data <- if (is.null(layer$source)) layer$data else layer$source
+  names(data) <- gg_names(names(data), layer)
   about <- layer$about[setdiff(names(layer$about), names(data))]
   list2DF(c(data, lapply(about, `[`, layer$row)))
+}
+
+# A user's `label` or `weight` must stay theirs to facet by.
+gg_names <- function(names, layer) {
+  if (is.null(layer$about)) names else sub("^(label|weight|piece)$", ".\\1", names)
 }
 
 # For each kind of layer: its geom, the columns that place its marks and the names of its styles.
@@ -59,9 +65,10 @@ gg_layer <- function(layer, geom, is_main, keys) {
   if (is_main && layer$kind == "points" && all(lengths(params) == 1L)) data <- shuffle_rows
   if (layer$kind == "arrows") params$arrow <- grid::arrow(22, grid::unit(0.07, "inches"))
   is_ellipse <- !is.null(layer$source)
+  mapping <- gg_names(c(mapping, weight = if (is_ellipse) "weight"), layer)
   ggplot2::layer(
-    geom, if (is_ellipse) gg_ellipses(layer$level) else "identity", data,
-    gg_mapping(c(mapping, weight = if (is_ellipse) "weight")), "identity", c(params, na.rm = TRUE),
+    geom, if (is_ellipse) gg_ellipses(layer$level) else "identity", data, gg_mapping(mapping),
+    "identity", c(params, na.rm = TRUE),
     inherit.aes = FALSE, key_glyph = if (is_main && layer$kind == "points") point_or_swatch,
     show.legend = if (is_main) vapply(mapping, `%in%`, NA, names(keys)) else FALSE
   )
@@ -178,7 +185,7 @@ gg_axis <- function(figure, side, limits) {
   is_reversed <- diff(limits) < 0
   name <- paste0("scale_", side, if (is_reversed) "_reverse" else "_continuous")
   ticks <- figure[[paste0(side, "_ticks")]]
-  count <- if (is_grid(figure)) 3L else 4L
+  count <- if (is_grid(figure)) 3L else c(x = 4L, y = 5L)[[side]]
   ticks <- if (is.null(ticks)) function(limits) pretty(limits, count) else ticks(sort(limits))
   getExportedValue("ggplot2", name)(
     breaks = if (is.function(ticks)) ticks else unname(ticks),

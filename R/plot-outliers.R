@@ -7,8 +7,8 @@ outliers_figure <- function(fit, k = NULL, alpha = 0.05, newdata = NULL, labels 
   tests <- plotted_tests(fit, newdata, k, alpha, FALSE, data, env)
   k <- attr(tests, "k")
   is_new <- !is.null(newdata)
-  has_fitted <- !is.null(fit$x) || !is.null(data)
-  fitted <- if (has_fitted) plotted_rows(fit, data)
+  # Transposed data have no columns that describe the rows.
+  fitted <- plotted_rows(fit, if (!is.null(find_fitted_rows(fit, NROW(data)))) data)
   rows <- if (is_new) plotted_new_rows(newdata, attr(tests, "row.names")) else fitted
   rows$ids <- attr(tests, "row.names")
   excess <- limit_excess(tests)
@@ -37,7 +37,7 @@ outliers_figure <- function(fit, k = NULL, alpha = 0.05, newdata = NULL, labels 
   if (!is_choice && !is.null(text)) text[verdict < 3L] <- NA
   layers <- list(
     dashed_layer(x = t2$limit), dashed_layer(y = q$limit),
-    fitted = if (is_new && has_fitted) {
+    fitted = if (is_new && !(is.null(fit$x) && is.null(data))) {
       points(plotted_tests(fit, NULL, k, alpha, FALSE, data, env), 4L, fitted)
     },
     main = main, labels = row_label_layer(main, text, excess, if (is_choice) 150L else 10L)

@@ -16,7 +16,7 @@ plotted_rows <- function(fit, data = NULL, new = NULL) {
 }
 
 plotted_new_rows <- function(newdata, ids) {
-  about <- if (is.data.frame(newdata)) plain_columns(newdata)
+  about <- if (is.data.frame(newdata) && nrow(newdata) == length(ids)) plain_columns(newdata)
   list(count = length(ids), ids = ids, about = about, data = newdata, align = identity, new = NULL)
 }
 
@@ -70,6 +70,7 @@ row_values <- function(rows, values, argument) {
 # One key colours the rows and gives them their shapes, unless a second one does that.
 row_keys <- function(fit, rows, colour, shape, col) {
   if (is.null(colour)) colour <- default_colour(fit$aside, col)
+  if (isFALSE(shape)) shape <- NULL
   key <- if (!isFALSE(colour)) colour_key(rows, colour)
   shapes <- if (!is.null(shape) || !is.null(rows$new)) shape_key(rows, shape)
   if (!is.null(key) && identical(key$values, shapes$values)) {

@@ -101,3 +101,10 @@ test_that("the outlier chart draws the statistics, their limits and the outliers
   }
   expect_setequal(both$base$text$label, rownames(tests)[tests$outlier])
 })
+
+test_that("the axes picture of a conditioned fit is without the conditions' effects", {
+  fit <- suppressMessages(pca(iris, k = 2, condition = "Species"))
+  left <- stats::residuals(stats::lm(as.matrix(iris[1:2]) ~ iris$Species))
+  points <- drawn_marks(plot(fit, "axes", columns = 1:2, data = iris))$points
+  marks_at(points, sweep(left, 2, colMeans(iris[1:2]), "+"))
+})

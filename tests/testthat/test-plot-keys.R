@@ -169,3 +169,18 @@ test_that("every mark of a row stands in that row's facet alone", {
   new <- built_layers(chart, "GeomPoint")[[2]]
   expect_equal(as.integer(new$PANEL), as.integer(state.region[1:3]))
 })
+
+test_that("facets by a column named like one of the layers' are the user's", {
+  skip_if_not_installed("ggplot2", "3.4.0")
+  for (name in c("label", "weight")) {
+    data <- stats::setNames(data.frame(state.region), name)
+    chart <- ggplot2::autoplot(pca(USArrests), ellipse = TRUE, data = data)
+    built <- ggplot2::ggplot_build(chart + ggplot2::facet_wrap(name))
+    expect_identical(built$layout$layout[[name]], sort(unique(state.region)))
+  }
+})
+
+test_that("groups too small for an ellipse get none, and no note", {
+  expect_silent(figure <- figure_of(pca(case_b), "scores", colour = letters[1:4], ellipse = TRUE))
+  expect_null(figure$note)
+})
