@@ -34,7 +34,13 @@ test_that("saved fits open whole and can be used", {
 test_that("every kind of saved fit gives the answers that it gave, and keeps its fields", {
   for (path in saved_files("answers")) {
     for (saved in readRDS(path)) {
-      expect_equal(fit_answers(saved$fit), saved$answers)
+      answers <- list(now = fit_answers(saved$fit), then = saved$answers)
+      # Version 1 judged a row with gaps as if it were complete, which NEWS.md lists as a fault.
+      filled <- saved$fit$imputed$row
+      for (when in names(answers)[length(filled) > 0L && saved$fit$format_version == 1L]) {
+        answers[[when]]$distances <- lapply(answers[[when]]$distances, `[`, -filled)
+      }
+      expect_equal(answers$now, answers$then)
       fields <- setdiff(names(saved$fit), c("format_version", "loadings"))
       expect_equal(unclass(open_fit(saved$fit))[fields], unclass(saved$fit)[fields])
       expect_output(print(saved$fit), "PCA of")
