@@ -39,23 +39,37 @@ flatten_columns <- function(columns, n) {
   do.call(c, unname(Map(split_column, columns, names(columns))))
 }
 
-# What names the rows of a data frame's table, for when they are variables: its
-# row names, or else the first label or counter that tells most of them apart.
+# Gives a data frame's table the row names that its rows need as variables: its
+# own, or else the first label or key that tells most of them apart.
+with_variable_names <- function(table) {
+  # Wavelengths and Entrez IDs are numbers, but their column is no observation.
+  if (table$d > 1L && grepl(variable_headings, table$names[1L], perl = TRUE, useBytes = TRUE) &&
+    anyDuplicated(table$cells[[1L]]) == 0L) {
+    inform("The numbers in ", enumerate(table$names[1L]), " are taken for the variables' names.")
+    table <- set_aside(table, table$names[1L])
+  }
+  table["row_names"] <- list(best_row_names(table))
+  table
+}
+
+variable_headings <- paste0(
+  "(?i)^(gene|entrez|probe|feature|variable|item|wave\\W?(length|number)|lambda|nm|m\\W?z|ppm|",
+  "band|channel|year|time)s?([\\W_]*(gene)?[\\W_]*(id|nm|cm\\W*1))?\\W*$"
+)
+
 best_row_names <- function(table) {
   is_label <- function(column) is.atomic(column) && is.null(dim(column))
   labels <- Filter(is_label, unclass(table$aside))
-  is_numbered <- !any(grepl("\\D", table$row_names, perl = TRUE, useBytes = TRUE))
-  if (!is_numbered || length(labels) == 0L) {
-    return(table$row_names)
-  }
   labels <- labels[order(vapply(labels, is.numeric, NA))]
   # Gene symbols may repeat, but a group's name mostly does.
-  best <- Position(function(label) length(unique(label)) > table$n / 2, labels, nomatch = 0L)
-  if (best == 0L) {
-    return(table$row_names)
+  label <- Find(function(label) length(unique(label)) > table$n / 2, labels)
+  if (is.null(label) || any(grepl("\\D", table$row_names, perl = TRUE, useBytes = TRUE))) {
+    table$row_names
+  } else if (is.numeric(label)) {
+    sprintf("%.15g", label)
+  } else {
+    as.character(label)
   }
-  label <- labels[[best]]
-  if (is.numeric(label)) format(label, scientific = FALSE, trim = TRUE) else as.character(label)
 }
 
 # Moves the measurements with these names to the set-aside columns.

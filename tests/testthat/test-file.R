@@ -64,9 +64,9 @@ test_that("names that are numbers are never taken for a row", {
   expect_equal(fit_lines(paste0(c("", 0:19), ",", years))$sdev, pca(x)$sdev)
   expect_equal(fit_lines(paste0(c("id", 1:20), ",", years))$sdev, pca(x)$sdev)
   expect_refusal(fit_lines(years), "line 1 could be column names or data")
-  expect_refusal(fit_lines(paste0(c("country", letters[1:20]), ",", years)), "names or data")
+  expect_equal(fit_lines(paste0(c("country", letters[1:20]), ",", years))$sdev, pca(x)$sdev)
   expect_refusal(fit_lines(c("0,1,2,3", years[-1])), "names or data")
-  expect_refusal(fit_lines(c("1.5,oops,5", rows)), "line 1 .* bad cell \"oops\"")
+  expect_refusal(fit_lines(c("1.5,oops,5", rows)), "line 1 could be .*oops")
 })
 
 test_that("a bad cell or line gives its place, however early or late", {
@@ -135,7 +135,107 @@ test_that("write.csv()'s row names do not collide with its column `V1`", {
   expect_equal(rownames(pca(path)$rotation), c("V1", "V2", "V3"))
 })
 
-test_that("years above a few small rows are not taken for data", {
-  path <- text_file(c("id,2019,2020", "x,1,2", "y,3,5", "z,4,9"))
-  expect_refusal(pca(path), "could be column names or data")
+genes <- c("5,9,4", "12,7,15", "8,8,6", "20,14,11", "3,6,9")
+labelled <- function(header, labels = paste0("g", 1:5)) c(header, paste0(labels, ",", genes))
+symbols <- c("TP53", "EGFR", "MYC", "KRAS", "ACTB")
+
+test_that("a label over numbers that are unlike the rows is a header", {
+  files <- list(
+    labelled("gene,107,103,112"), labelled("Gen,107,103,112"),
+    labelled("gene,107,103,112", symbols),
+    labelled("Country Name,2019,2020,2021", symbols), labelled("Land,2000,2005,2007", symbols),
+    labelled("Sample,900,902,904"), labelled("Wheat,904.5,902.5,900.5", symbols),
+    labelled("id,2019,2020,2021", 1:5), labelled("gene,0,1,2", symbols), labelled(",7,3,9", 0:4),
+    c("\"7\",\"3\",\"9\"", genes), c("\"7\" \"3\" \"9\"", paste(symbols, chartr(",", " ", genes)))
+  )
+  for (lines in files) expect_equal(fit_lines(lines)$sdev[1], 7.603, tolerance = 1e-4)
+  expect_message(pca(text_file(labelled("id,2019,2020,2021", 1:5))), "line 1 are taken for") |>
+    expect_message("row numbers")
+  expect_equal(nobs(fit_lines(c("id,2019,2020", "x,1,2", "y,3,5", "z,4,9"))), 3)
+})
+
+test_that("a first line that could be either shows a call that settles it", {
+  files <- list(
+    labelled("gene,0,6,24"), labelled("gene,0,6,24", symbols), c("0,1,2", genes),
+    c("107,103,112", genes), labelled("Brazil,107,103,112", symbols), c("1,call,2", genes)
+  )
+  for (lines in files) {
+    path <- text_file(lines)
+    message <- conditionMessage(expect_refusal(pca(path), "line 1 could be column names or data"))
+    call <- str2lang(sub(".*`(pca.*)`.*", "\\1", message))
+    expect_equal(quietly(eval(call))$sdev[1], 7.603, tolerance = 1e-4)
+  }
+  expect_refusal(fit_lines(c("1,call,2,call", paste0(genes, ",1"))), "line 1 could be")
+  spectra <- as_lines(outer(1:20, 1:10, function(i, j) sin(i * j)))[-1]
+  wavelengths <- paste(seq(900, 918, 2), collapse = ",")
+  expect_refusal(fit_lines(c(wavelengths, wavelengths, spectra)), "line 1 could be")
+  labels <- c("sample", "nm", paste0("s", 1:20))
+  lines <- paste0(labels, ",", c(toString(1:10), wavelengths, spectra))
+  expect_refusal(fit_lines(lines), "line 2 looks like a second header")
+})
+
+test_that("a first line like the others is data, and its gap is named", {
+  expect_equal(nobs(fit_lines(labelled("g0,107,103,112"))), 6)
+  expect_equal(nobs(fit_lines(labelled("BRCA,7,3,9", symbols))), 6)
+  expect_refusal(fit_lines(c("2,1,?,3.5,2", paste0(rows, ",1,2"))), "row 1 holds \"[?]\"")
+  expect_message(fit <- pca(text_file(paste0(1:10, ",", rows))), "taken for row names")
+  expect_equal(fit$sdev, pca(rbind(numbers, numbers))$sdev)
+})
+
+test_that("ordinary tables are read, however they are spaced", {
+  path <- withr::local_tempfile()
+  write.table(iris, path, quote = FALSE)
+  expect_equal(quietly(pca(path))$x, quietly(pca(iris))$x)
+  late <- data.frame(a = c(1:150, 0.5), b = c(150:1 %% 7, 2.25))
+  write.csv2(late, path)
+  expect_equal(pca(path)$x, pca(late)$x)
+  spaced <- chartr(",", " ", clean)
+  files <- list(
+    append(clean, "   ", 3), append(spaced, "  \t", 3), sub(" ([^ ]+)$", "\t\\1", spaced),
+    paste0(spaced, "\t", c("name", sprintf("\"car %s\"", letters[1:5]))), gsub(",", " \t", clean),
+    chartr(".", ",", spaced), c(clean[1], paste0(rows, ",")),
+    paste0(c("taxon", paste0("k;p;", 1:5, ";x")), ",", clean)
+  )
+  for (lines in files) expect_equal(fit_lines(lines)$sdev, pca(numbers)$sdev)
+  expect_equal(nobs(fit_lines(append(c(clean, rep(rows, 100)), "  ", 300))), 505)
+  for (sep in c(" ", ";", "\t")) {
+    for (cell in c("12,000", "12.000")) {
+      lines <- paste(c("a", 987, cell, 500), c("b", 1, 2, 4), sep = sep)
+      expect_refusal(fit_lines(lines), paste(cell, "could have decimals or thousands"))
+    }
+  }
+  expect_refusal(fit_lines(c("a b", "987 1", "12,345 2", "500 4")), "row 2 holds \"12,345\"")
+})
+
+test_that("Latin-1 names are read as such", {
+  path <- text_file(c("F\xe9vrier,b,c", rows))
+  expect_message(fit <- pca(path), "Latin-1")
+  expect_equal(rownames(fit$rotation), c("F\u00e9vrier", "b", "c"))
+  expect_equal(quietly(predict(fit, utils::read.csv(path, fileEncoding = "latin1"))), fit$x)
+})
+
+test_that("other formats are named, with the call that opens them", {
+  path <- withr::local_tempfile(fileext = ".rds")
+  saveRDS(iris, path)
+  expect_refusal(pca(path), "RDS file.*readRDS")
+  for (format in c("zip", "h5", "h5ad")) {
+    path <- withr::local_tempfile(fileext = paste0(".", format))
+    writeBin(as.raw(0:99), path)
+    expect_refusal(pca(path), if (format == "zip") "unzip" else "HDF5")
+  }
+  market <- c("%%MatrixMarket matrix coordinate real general", "3 3 2", "1 1 5", "2 3 7")
+  for (open in list(file, gzfile)) expect_refusal(fit_lines(market, open = open), "readMM")
+  people <- c("FID IID PAT MAT SEX PHENOTYPE", paste(1:5, 1:5, 0, 0, c(1, 2, 1, 2, 2), -9))
+  expect_same_fit(fit_lines(paste(people, chartr(",", " ", clean))), pca(numbers))
+})
+
+test_that("the session's options for data.table change nothing", {
+  withr::local_options(datatable.logicalYN = TRUE, datatable.logical01 = TRUE)
+  expect_same_fit(fit_lines(paste0(clean, ",", c("ok", "Y", "N", "N", "Y", "Y"))), pca(numbers))
+})
+
+test_that("a file's counter, summary row and repeated names follow the rule of data frames", {
+  expect_same_fit(fit_lines(paste0(c("Id", 1:5), ",", clean)), pca(numbers))
+  expect_refusal(fit_lines(c(with_labels, "Mean,5.1,40,2.7")), "Row 6 ..Mean")
+  expect_equal(rownames(fit_lines(c("a,a,c", rows))$rotation), c("a", "a", "c"))
 })
