@@ -16,11 +16,12 @@ covariance_moments <- function(covariance, n, center) {
   root <- covariance_root(covariance)
   check_spectrum(root$values, n)
   n <- as.double(n)
-  new_moments(
-    n = n, rows = n, weight = n, divisor = n - 1, names = names, knows_mean = !is.null(center),
+  pooled <- list(
+    weight = n, divisor = n - 1, weight_unit = 1,
     mean = if (is.null(center)) numeric(d) else unname(per_column(center, "center", names, d)),
     mean_low = numeric(d), factor = root$factor * sqrt((n - 1) / n)
   )
+  new_moments(n = n, rows = n, d = d, names = names, knows_mean = !is.null(center), pooled = pooled)
 }
 
 as_covariance <- function(covariance) {
@@ -30,7 +31,6 @@ as_covariance <- function(covariance) {
     abort("`covariance` must be a square numeric matrix, not ", describe(covariance), ".")
   }
   if (is.null(colnames(covariance))) colnames(covariance) <- rownames(covariance)
-  check_unique_names(colnames(covariance), "covariance")
   refuse_cells(!is.finite(covariance), "is missing or infinite", "Give the whole matrix.")
   refuse_cells(
     covariance < 0 & row(covariance) == col(covariance), "is a negative variance", "Correct it."

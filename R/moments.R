@@ -8,7 +8,12 @@
 #' The fit keeps the accuracy that [pca()] promises in whatever order and sizes
 #' the rows arrive, because a summary holds a square root of the covariance and
 #' not the covariance itself. Columns match by name, and every chunk must have
-#' the same numeric columns. Chunks may be empty or hold one row.
+#' the same numeric columns; names that repeat must stand in the same order.
+#' Chunks may be empty or hold one row. Row counters, a row of totals and a
+#' column without any value are judged over all the rows, by `pca()`.
+#'
+#' Until they are worth compressing, rows are kept as they came: up to d dense
+#' rows, or 4 d x d entries of sparse ones. So a summary does not hide its rows.
 #'
 #' A summary is a plain list. [saveRDS()] keeps it, later versions of princax
 #' read it, parallel workers can return it, and a failed `update()` leaves it
@@ -76,10 +81,10 @@ pca_moments <- function(x = NULL, weights = NULL, missing = "fail", covariance =
 update.princax_moments <- function(object, chunk, weights = object$weight_column,
                                    missing = object$missing, ...) {
   check_no_dots(...)
-  check_moments(object)
+  object <- open_moments(object)
   check_outside_missing(missing)
   if (base::missing(chunk)) abort("`chunk` is missing. Give the rows to add.")
-  if (is.numeric(chunk) && is.null(dim(chunk)) && length(object$mean) > 1L) {
+  if (is.numeric(chunk) && is.null(dim(chunk)) && object$d > 1L) {
     chunk <- t(as_plain_numbers(chunk))
   }
   with_reading(add_rows(object, chunk, weights, missing), object$weight_column, object$missing)
@@ -89,27 +94,27 @@ update.princax_moments <- function(object, chunk, weights = object$weight_column
 #' @export
 merge.princax_moments <- function(x, y, ...) {
   if (missing(y)) abort("`y` is missing. Give a second summary.")
-  summaries <- list(x, y, ...)
-  for (moments in summaries) {
+  summaries <- lapply(list(x, y, ...), function(moments) {
     if (!inherits(moments, "princax_moments")) {
       abort("`merge()` joins summaries, not ", describe(moments), ". Add rows with `update()`.")
     }
-    check_moments(moments)
-  }
+    open_moments(moments)
+  })
   Reduce(function(a, b) merge_moments(a, b, "y"), summaries)
 }
 
 #' @rdname pca_moments
 #' @export
 print.princax_moments <- function(x, ...) {
-  check_moments(x)
+  shown <- open_moments(x)
+  shown <- without_counters(shown, row_counters(shown$tally))
   print_lines(
-    "Summary for PCA of ", count_of(x$n, if (x$weighted) "weighted row" else "row"), " and ",
-    count_of(length(x$mean), "column")
+    "Summary for PCA of ", count_of(shown$n, if (shown$weighted) "weighted row" else "row"),
+    " and ", count_of(shown$d, "column")
   )
-  if (!is.null(x$names)) print_lines("Columns: ", enumerate(shorten(x$names), 8L))
-  print_left_out(x$omitted, x$aside)
-  if (!x$knows_mean) print_lines("The means are unknown.")
+  if (!is.null(shown$names)) print_lines("Columns: ", enumerate(shorten(shown$names), 8L))
+  print_left_out(shown$omitted, c(shown$counters, shown$aside))
+  if (!shown$knows_mean) print_lines("The means are unknown.")
   invisible(x)
 }
 
@@ -119,20 +124,29 @@ nobs.princax_moments <- function(object, ...) {
 }
 
 check_outside_missing <- function(missing) {
-  if (identical(missing, "impute")) {
-    abort(
-      "`missing = \"impute\"` goes over the rows many times, and so needs them in memory. ",
-      "Use `missing = \"omit\"`, or read the data into a data frame."
-    )
+  if (identical(missing, "impute") || identical(missing, "mean")) {
+    abort_needs_rows(paste0("missing = \"", missing, "\""))
   }
   check_choice(missing, c("fail", "omit"), "missing")
+}
+
+abort_needs_rows <- function(option) {
+  abort(
+    "`", option, "` needs all the rows in memory, and this source is only summarised. ",
+    "Leave it out, or read the rows into a data frame."
+  )
+}
+
+# A summary remembers how its rows were read, so that update() reads more alike.
+with_reading <- function(moments, weights, missing) {
+  moments[c("weight_column", "missing")] <- list(if (is.character(weights)) weights, missing)
+  moments
 }
 
 # The summary with the rows of any source added.
 add_rows <- function(moments, x, weights, missing) {
   added <- as_source(x)$add_to(moments, weights, missing)
-  if (added$omitted > moments$omitted) {
-    announce_omitted(added$omitted - moments$omitted, added$rows - moments$rows)
-  }
+  omitted <- added$omitted - moments$omitted
+  if (omitted > 0) announce_omitted(omitted, max(omitted, added$rows - moments$rows))
   added
 }

@@ -7,7 +7,9 @@ as_source.character <- function(x) { # nolint: object_name_linter.
   }
   files <- list_data_files(x)
   if (length(files) > 1L || is_parquet(files)) {
-    return(stream_source(file_stream(files)))
+    each_chunk <- function(visit) each_file(files, visit, each_file_chunk)
+    ordered <- !any(dir.exists(x)) || length(x) == 1L && has_known_order(files)
+    return(stream_source(each_chunk, repeatable = TRUE, ordered))
   }
   extension <- tolower(sub(".*\\.", "", basename(files)))
   as_source(structure(list(path = files), class = c(paste0(extension, "_file"), "any_file")))
@@ -15,25 +17,28 @@ as_source.character <- function(x) { # nolint: object_name_linter.
 
 #' @export
 as_source.any_file <- function(x) { # nolint: object_name_linter.
-  memory_source(read_delimited(x$path))
+  memory_source(read_table_file(x$path))
 }
 
-file_stream <- function(paths) {
-  files <- list_data_files(paths)
-  each_chunk <- function(visit) {
-    for (i in seq_along(files)) {
-      visit_file <- function(chunk, fraction) {
-        visit(chunk, (i - 1 + fraction) / length(files), files[i])
-      }
-      if (is_parquet(files[i])) {
-        each_parquet_chunk(files[i], visit_file)
-      } else {
-        frame <- read_delimited(files[i])
-        visit_file(frame, 1)
-      }
-    }
+# `read(path, visit)` calls `visit(chunk, fraction)` on the chunks of one file.
+each_file <- function(files, visit, read) {
+  for (i in seq_along(files)) {
+    visit_file <- function(chunk, done) visit(chunk, (i - 1 + done) / length(files), files[i])
+    explain_reader_errors(read(files[i], visit_file), paste("Cannot read", describe(files[i])))
   }
-  new_stream(each_chunk, repeatable = TRUE)
+}
+
+each_file_chunk <- function(path, visit) {
+  if (is_parquet(path)) {
+    return(each_parquet_chunk(path, visit))
+  }
+  frame <- read_table_file(path)
+  # Each file may end in its own totals.
+  withCallingHandlers(
+    judge_table(as_table(frame)),
+    princax_error = function(error) abort_in_chunk(error, 0, path)
+  )
+  visit(frame, 1)
 }
 
 # Only what exists on disk goes on to a reader, which would also fetch a URL.

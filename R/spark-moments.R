@@ -1,133 +1,74 @@
-spark_column_limit <- 2000L
-
 #' @export
 as_source.tbl_spark <- function(x) { # nolint: object_name_linter.
-  new_source(
-    fit = function(request) fit_spark(x, request),
-    add_to = function(moments, weights, missing) {
-      merge_moments(moments, summarise_spark(x, weights, missing), "chunk")
-    },
-    predict = function(fit, how) predict_spark(fit, x, how$k, how$whiten)
-  )
+  check_installed("sparklyr", "Using a Spark table")
+  add_to <- function(moments, weights, missing) {
+    if (!is.null(weights) && !is.character(weights)) abort_unordered_weights()
+    added <- explain_reader_errors(summarise_spark(x, weights, missing), "Spark failed")
+    merge_moments(moments, added, "chunk")
+  }
+  fit <- function(request) {
+    check_summary_request(request, "`predict(fit, table)` computes the scores in Spark.")
+    fit_moments(add_rows(new_moments(), x, request$weights, request$missing), request)
+  }
+  predict <- function(fit, how) explain_reader_errors(predict_spark(fit, x, how), "Spark failed")
+  new_source(fit, add_to, predict)
 }
 
-fit_spark <- function(table, request) {
-  check_outside_missing(request$missing)
-  if (!is.null(request$k)) check_count(request$k, "k")
-  if (isTRUE(request$scores)) {
-    abort("`scores = TRUE` would bring every row to R. `predict(fit, table)` keeps them in Spark.")
-  }
-  fit_moments(add_rows(new_moments(), table, request$weights, request$missing), request)
+#' @export
+as_source.tbl_pyspark <- function(x) { # nolint: object_name_linter.
+  abort(
+    "A Spark Connect table cannot make the JVM calls that princax needs. Use a classic ",
+    "`sparklyr::spark_connect()`, or write the table to Parquet and give the files."
+  )
 }
 
 summarise_spark <- function(table, weights, missing) {
-  if (!is.null(weights) && !is.character(weights)) abort_unordered_weights()
-  explain_reader_errors(
-    summarise_spark_rows(choose_spark_columns(open_spark_table(table), weights), missing),
-    "Spark failed"
-  )
-}
-
-# Adds the positions of the `measured` columns and of the `weight` column.
-choose_spark_columns <- function(source, weights) {
-  measured <- which(source$numeric)
-  if (!is.null(weights)) {
-    source$weight <- measured[locate_weights(weights, source$names[measured])]
-    measured <- setdiff(measured, source$weight)
-  }
-  if (length(measured) > spark_column_limit) {
-    abort(
-      "A Spark table may have at most ", format_count(spark_column_limit), " numeric columns, not ",
-      format_count(length(measured)), ". Select fewer, or write it to Parquet and fit the files."
-    )
-  }
-  aside <- sapply(source$names[!source$numeric], function(name) NA, simplify = FALSE)
-  check_fit_columns(
-    list(d = length(measured), names = source$names[measured], aside = if (length(aside)) aside)
-  )
-  announce_aside(aside)
-  c(source, list(measured = measured))
-}
-
-summarise_spark_rows <- function(source, missing) {
-  d <- length(source$measured)
+  source <- choose_spark_columns(open_spark_table(table), weights)
   cells <- sql_cell(source$measured)
-  weight <- if (is.null(source[["weight"]])) "1D" else sql_cell(source$weight)
+  weight <- if (is.null(weights)) "1D" else sql_cell(source$weight)
   # Spark ranks NaN above every number.
-  checked <- c(weight, if (missing == "omit") cells)
-  omitted <- sprintf("isnan(array_max(%s))", sql_array(checked))
+  omitted <- sprintf("isnan(array_max(%s))", sql_array(c(weight, if (missing == "omit") cells)))
   used <- sprintf("%s > 0 AND NOT %s", weight, omitted)
-  census <- spark_census(source, weight, used, omitted)
-  if (census$omitted > 0 && missing == "fail") abort_missing(NULL, NULL)
-  if (census$rows == 0) {
-    return(new_moments())
-  }
-  moments <- new_moments(
-    names = source$names[source$measured], aside = source$names[!source$numeric],
-    rows = census$rows, omitted = census$omitted,
-    weighted = !is.null(source[["weight"]]), mean = numeric(d), mean_low = numeric(d),
-    factor = matrix(0, 0L, d)
-  )
-  if (census$used == 0) {
-    return(moments)
-  }
-  rows <- sparklyr::invoke(source$rows, "filter", used)
-  weight <- paste(weight, "/", sql_double(census$largest))
-  totals <- weight_totals(NULL, census$used)
-  if (moments$weighted) totals <- spark_weight_totals(rows, weight)
-  moments[names(totals)] <- totals
-  moments$weight_unit <- census$largest
-
-  statistics <- spark_vector_statistics(with_vector(rows, cells), weight)
-  check_spark_cells(statistics, moments$names)
-  measured <- spark_factor(rows, cells, weight, statistics)
-  moments[names(measured)] <- measured
-  moments
-}
-
-# One pass that counts the rows and checks the weights and the text columns.
-spark_census <- function(source, weight, used, omitted) {
-  text <- spark_column(which(source$text))
-  filled <- sprintf("nullif(%s, '')", text)
-  number <- sprintf("try_cast(%s AS double)", text)
-  census <- spark_aggregate(source$rows, c(
+  census <- spark_census(source, c(
     rows = "double(count(*))", used = sprintf("double(count_if(%s))", used),
     omitted = sprintf("double(count_if(%s))", omitted),
-    largest = sprintf("max(if(%s, %s, 0D))", used, weight), smallest = sprintf("min(%s)", weight),
-    stats::setNames(
-      sprintf(
-        "if(count(%s) >= count(%s) * 2 / 3, min(if(%s IS NULL, %s, NULL)), NULL)",
-        number, filled, number, filled
-      ),
-      text
-    )
+    largest = sprintf("max(if(%s, %s, 0D))", used, weight), smallest = sprintf("min(%s)", weight)
   ))
-  for (j in which(source$text)) {
-    cell <- census[[spark_column(j)]]
-    if (is.character(cell) && !is.na(cell)) {
-      abort(
-        "Column ", enumerate(source$names[j]), " is mostly numbers, but holds ", describe(cell),
-        ". Correct that cell and cast the column to double, or remove the column."
-      )
-    }
-  }
   if (isTRUE(census$smallest < 0) || isTRUE(census$largest == Inf)) {
     wrong <- if (census$smallest < 0) census$smallest else Inf
     abort("`weights` must be finite and not negative, but a row has ", describe(wrong), ".")
   }
-  census
+  if (census$omitted > 0 && missing == "fail") abort_missing(NULL, NULL)
+  moments <- new_moments(
+    n = census$used, rows = census$rows, omitted = census$omitted, d = length(cells),
+    names = source$names[source$measured], aside = source$names[!source$numeric],
+    counters = source$names[source$counters], weighted = !is.null(weights)
+  )
+  if (census$used > 0) {
+    rows <- sparklyr::invoke(source$rows, "filter", used)
+    weight <- paste(weight, "/", sql_double(census$largest))
+    totals <- weight_totals(NULL, moments$n)
+    if (moments$weighted) totals <- spark_weight_totals(rows, weight)
+    statistics <- spark_vector_statistics(with_vector(rows, cells), weight)
+    check_spark_cells(statistics, moments$names)
+    moments$pooled <- c(
+      totals[c("weight", "divisor")], list(weight_unit = census$largest),
+      spark_factor(rows, cells, weight, statistics)
+    )
+  }
+  moments
 }
 
 # As weight_totals(). With the rows of the largest weight, 1, counted apart, the
 # sum over pairs of rows does not cancel.
 spark_weight_totals <- function(rows, weight) {
   sums <- spark_aggregate(spark_select(rows, paste(weight, "AS w")), c(
-    n = "double(count(*))", top = "double(count_if(w = 1))", rest = "sum(if(w < 1, w, 0D))",
+    top = "double(count_if(w = 1))", rest = "sum(if(w < 1, w, 0D))",
     squares = "sum(if(w < 1, w * w, 0D))"
   ))
   total <- sums$top + sums$rest
   pairs <- sums$top * (sums$top - 1 + 2 * sums$rest) + (sums$rest^2 - sums$squares)
-  list(n = sums$n, weight = total, divisor = pairs / total)
+  list(weight = total, divisor = pairs / total)
 }
 
 check_spark_cells <- function(statistics, names) {

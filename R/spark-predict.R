@@ -1,7 +1,16 @@
 # A lazy Spark table of the columns that the fit does not use, and the scores.
-predict_spark <- function(fit, table, k, whiten) {
-  if (!is.null(fit$recipe)) {
-    abort("Spark cannot evaluate the fit's formula. Fit columns that hold its terms instead.")
+predict_spark <- function(fit, table, how) {
+  k <- how$k
+  needs <- c(
+    "a formula" = !is.null(fit$recipe), "factors" = fit$method$options$factors == "include",
+    "`condition`" = !is.null(fit$standard$condition) || !is.null(how$condition),
+    "`transpose`" = isTRUE(fit$standard$transposed), "`unshrink`" = isTRUE(how$unshrink)
+  )
+  if (any(needs)) {
+    abort(
+      "Spark cannot score rows with ", names(needs)[needs][1L],
+      ". Fit plain numeric columns, or `collect()` the rows."
+    )
   }
   check_known_mean(fit$standard)
   source <- open_spark_table(table)
@@ -12,7 +21,7 @@ predict_spark <- function(fit, table, k, whiten) {
   if (length(taken) > 0L) {
     abort("`newdata` already has the column ", enumerate(taken), ". Rename or remove it.")
   }
-  if (whiten) axes <- scale_columns(axes, 1 / fit$sdev[seq_len(k)])
+  if (how$whiten) axes <- scale_columns(axes, 1 / fit$sdev[seq_len(k)])
 
   rows <- with_product(with_vector(source$rows, sql_standardised(fit, positions)), axes)
   array <- jvm_array(rows, jvm_column(rows, "product"))
@@ -37,6 +46,8 @@ spark_fit_columns <- function(fit, source) {
 
 sql_standardised <- function(fit, positions) {
   cells <- sql_cell(positions)
+  fill <- fit$standard$fill
+  if (!is.null(fill)) cells <- sprintf("nanvl(%s, %s)", cells, sql_double(fill))
   for (centre in Filter(is.numeric, fit[c("center", "center_low")])) {
     cells <- sprintf("(%s - %s)", cells, sql_double(centre))
   }

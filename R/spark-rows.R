@@ -3,7 +3,6 @@
 
 # The table's `rows` with columns c1, c2, ..., their own `names`, and their `types`.
 open_spark_table <- function(table) {
-  check_installed("sparklyr", "Using a Spark table")
   rows <- sparklyr::spark_dataframe(table)
   names <- as.character(sparklyr::invoke(rows, "columns"))
   rows <- sparklyr::invoke(rows, "toDF", as.list(spark_column(seq_along(names))))
@@ -18,6 +17,12 @@ spark_column <- function(positions) {
 
 sql_double <- function(numbers) {
   sprintf("(%.17eD)", numbers)
+}
+
+# In hexadecimal, text needs no escapes, whose rules are a setting of the session.
+sql_text <- function(text) {
+  bytes <- lapply(enc2utf8(text), charToRaw)
+  sprintf("string(X'%s')", vapply(bytes, paste, "", collapse = ""))
 }
 
 # NULL becomes NaN, so that one test finds both.

@@ -1,28 +1,15 @@
 # A stream hands over the rows of a source a chunk at a time:
-#   each_chunk  a function that calls `visit(chunk, fraction, origin)` on every
-#               chunk; `fraction` of the source is then done, and `origin` names
-#               the file, where there is one
+#   each_chunk  a function that calls `visit(chunk, fraction, origin)` on every chunk; `fraction`
+#               of the source is then done, and `origin` names the file, where there is one
 #   repeatable  whether each_chunk() can be called twice
 #   ordered     whether the rows come in an order that the user knows
-new_stream <- function(each_chunk, repeatable, ordered = TRUE) {
-  list(each_chunk = each_chunk, repeatable = repeatable, ordered = ordered)
-}
-
-#' @export
-as_source.function <- function(x) { # nolint: object_name_linter.
-  # pca(df) finds stats::df() when no data frame has that name.
-  defaults <- as.list(formals(x))
-  required <- setdiff(names(defaults)[!nzchar(vapply(defaults, deparse1, ""))], "...")
-  if (length(required) > 0L) {
-    abort(
-      "`x` is a function that needs ", enumerate(required), ". Give the data, or a function ",
-      "without arguments that returns the next chunk."
-    )
-  }
-  each_chunk <- function(visit) {
-    while (!is.null(chunk <- x())) visit(chunk)
-  }
-  stream_source(new_stream(each_chunk, repeatable = FALSE))
+stream_source <- function(each_chunk, repeatable, ordered = TRUE) {
+  stream <- list(each_chunk = each_chunk, repeatable = repeatable, ordered = ordered)
+  new_source(
+    fit = function(request) fit_stream(stream, request),
+    add_to = function(moments, weights, missing) add_stream(moments, stream, weights, missing),
+    predict = function(fit, how) predict_stream(fit, stream, how)
+  )
 }
 
 # About 20 MB of doubles: enough to hide the cost of a merge, which is d^3.
@@ -30,11 +17,29 @@ rows_per_chunk <- function(d) {
   ceiling(max(2.5e6 / max(d, 1), 4 * d))
 }
 
-# Calls `use(chunk, weights, rows_before)` on each chunk. It shows progress, cuts
-# a vector of weights to the chunk, and says where in the stream an error arose.
+fit_stream <- function(stream, request) {
+  once <- "This source can be read only once. Use `predict()` on each chunk afterwards."
+  check_summary_request(request, if (!stream$repeatable) once)
+  first <- if (isTRUE(request$scores)) new_fingerprints()
+  moments <- add_stream(new_moments(), stream, request$weights, request$missing, first$add)
+  if (moments$omitted > 0) announce_omitted(moments$omitted, moments$rows)
+  fit <- fit_moments(moments, request)
+  if (is.null(first)) fit else add_scores(fit, stream, request, first)
+}
+
+add_stream <- function(moments, stream, weights, missing, watch = NULL) {
+  walk_stream(stream, weights, function(chunk, weights) {
+    table <- chunk_table(chunk, weights)
+    moments <<- add_chunk(moments, table, missing)
+    if (!is.null(watch)) watch(table)
+  })
+  moments
+}
+
+# Calls `use(chunk, weights)` on each chunk that has rows. It shows progress, cuts a vector of
+# weights to the chunk, and says where in the stream an error arose.
 walk_stream <- function(stream, weights, use) {
-  by_position <- !is.null(weights) && !is.character(weights)
-  if (by_position && !stream$ordered) abort_unordered_weights()
+  weights <- new_weight_cutter(weights, stream$ordered)
   progress <- new_progress("pca")
   on.exit(progress())
   seen <- 0
@@ -43,45 +48,27 @@ walk_stream <- function(stream, weights, use) {
   stream$each_chunk(function(chunk, fraction = NA, origin = NULL) {
     if (!identical(origin, last_origin)) seen_in_origin <<- 0
     last_origin <<- origin
-    rows <- NROW(chunk)
-    if (by_position && seen + rows > length(weights)) abort_weight_count(weights, "more")
+    if (NROW(chunk) == 0L) {
+      return()
+    }
+    own_weights <- weights$cut(chunk, seen)
     withCallingHandlers(
-      use(chunk, if (by_position) weights[seen + seq_len(rows)] else weights, seen),
+      use(chunk, own_weights),
       princax_error = function(error) abort_in_chunk(error, seen_in_origin, origin)
     )
-    seen <<- seen + rows
-    seen_in_origin <<- seen_in_origin + rows
+    seen <<- seen + NROW(chunk)
+    seen_in_origin <<- seen_in_origin + NROW(chunk)
     progress(fraction, count_of(seen, "row"))
   })
-  if (by_position && seen < length(weights)) abort_weight_count(weights, format_count(seen))
+  weights$check(seen)
 }
 
 abort_in_chunk <- function(error, rows_before, origin) {
-  if (rows_before > 0 || !is.null(origin)) {
-    place <- c(
-      if (rows_before > 0) paste("the chunk after row", format_count(rows_before)),
-      if (!is.null(origin)) describe(origin)
-    )
-    abort("In ", paste(place, collapse = " of "), ": ", conditionMessage(error))
-  }
-}
-
-abort_unordered_weights <- function() {
-  abort("The rows of this table have no fixed order, so `weights` must name one of its columns.")
-}
-
-abort_weight_count <- function(weights, rows) {
-  abort(
-    "`weights` has ", count_of(length(weights), "value"), ", but the data have ", rows,
-    " rows. Give one for each row, or a column's name."
+  place <- c(
+    if (rows_before > 0) paste("the chunk after row", format_count(rows_before)),
+    if (!is.null(origin)) describe(origin)
   )
-}
-
-add_stream <- function(moments, stream, weights, missing) {
-  walk_stream(stream, weights, function(chunk, weights, rows_before) {
-    moments <<- add_chunk(moments, chunk, weights, missing)
-  })
-  moments
+  if (!is.null(place)) abort("In ", paste(place, collapse = " of "), ": ", conditionMessage(error))
 }
 
 # Another package's error, classed and put in context.

@@ -67,7 +67,12 @@ and call \code{pca()} on the result for the fit of all those rows, without score
 The fit keeps the accuracy that \code{\link[=pca]{pca()}} promises in whatever order and sizes
 the rows arrive, because a summary holds a square root of the covariance and
 not the covariance itself. Columns match by name, and every chunk must have
-the same numeric columns. Chunks may be empty or hold one row.
+the same numeric columns; names that repeat must stand in the same order.
+Chunks may be empty or hold one row. Row counters, a row of totals and a
+column without any value are judged over all the rows, by \code{pca()}.
+
+Until they are worth compressing, rows are kept as they came: up to d dense
+rows, or 4 d x d entries of sparse ones. So a summary does not hide its rows.
 
 A summary is a plain list. \code{\link[=saveRDS]{saveRDS()}} keeps it, later versions of princax
 read it, parallel workers can return it, and a failed \code{update()} leaves it

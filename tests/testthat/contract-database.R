@@ -44,6 +44,24 @@ test_that(paste(name, "results are read once and whole"), {
   DBI::dbClearResult(result)
 })
 
+test_that(paste(name, "takes a label that starts empty, and keeps a counter as a key"), {
+  x <- data.frame(id = 1:16000, a = sin(1:16000), b = cos(1:16000 / 3))
+  table <- dplyr::mutate(store(connect(), x), label = ifelse(id > 15000, "late", NA))
+  fit <- quietly(pca(table, scores = TRUE))
+  expect_same_fit(fit, pca(x[2:3]))
+  expect_equal(fit$x, pca(x[2:3])$x[fit$aside$id, ])
+  expect_identical(fit$aside$label, ifelse(fit$aside$id > 15000, "late", NA))
+})
+
+test_that(paste(name, "gives no scores for rows that differ at each reading"), {
+  table <- store(connect(), data.frame(key = state.name, USArrests))
+  fit <- quietly(pca(table))
+  expect_equal(predict(fit, table), predict(fit, USArrests), ignore_attr = TRUE)
+  sampled <- dplyr::slice_sample(table, n = 20)
+  expect_refusal(quietly(pca(sampled, scores = TRUE)), "changed between")
+  expect_refusal(predict(fit, sampled), "other rows")
+})
+
 test_source(name, function(frame) {
   store(connect(teardown_env()), frame)
 })

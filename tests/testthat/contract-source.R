@@ -56,5 +56,32 @@ test_that(paste(name, "refuses bad rows"), {
   expect_refusal(fit_of(case_c, k = 4), "from 1 to 3")
   expect_refusal(fit_of(cbind(case_b, w = c(1, 1, -1, 1)), weights = "w"), "not negative")
   expect_refusal(fit_of(cbind(case_b, w = c(1, 1, NA, 1)), weights = "w"), "values in `weights`")
-  expect_refusal(fit_of(case_b, weights = "w"), "must name a numeric column")
+  expect_refusal(fit_of(case_b, weights = "w"), "must name (a|one) numeric column")
+})
+
+test_that(paste(name, "tells measurements from the rest as a data frame does"), {
+  expect_message(fit <- pca(store_as(cbind(Id = 1:12, iris[1:12, 1:3]))), "row numbers: `Id`")
+  expect_same_fit(fit, pca(as.matrix(iris[1:12, 1:3])))
+  coordinates <- cbind(X = c(3, 9, 3, 4, 20), case_c)
+  expect_same_fit(fit_of(coordinates), pca(coordinates))
+  arrests <- data.frame(state = state.name[1:15], USArrests[1:15, ], row.names = NULL)
+  with_row <- function(label, values) rbind(arrests, data.frame(state = label, t(values)))
+  expect_refusal(fit_of(with_row("Mean", colMeans(arrests[-1]))), "\"Mean\".*mean or total")
+  expect_refusal(fit_of(with_row("USA", colSums(arrests[-1]))), "mean or total")
+})
+
+test_that(paste(name, "scales allele counts"), {
+  counts <- cbind(a = c(0, 1, 2, 1, 0, 0), b = c(2, 2, 1, 0, 1, 2), c = c(1, 0, 0, 0, 1, 2))
+  p <- colMeans(counts) / 2
+  expect_same_fit(fit_of(counts, scale = "binomial"), pca(counts, scale = sqrt(2 * p * (1 - p))))
+})
+
+test_that(paste(name, "refuses what needs the rows in memory"), {
+  source <- store_as(as.data.frame(case_c))
+  options <- list(
+    transpose = TRUE, condition = 1:5, robust = TRUE, factors = "include", missing = "mean"
+  )
+  for (option in names(options)) {
+    expect_refusal(do.call(pca, c(list(source), options[option])), option)
+  }
 })

@@ -57,3 +57,93 @@ test_that("a file is known by its content, and a damaged one is an error", {
   expect_refusal(pca(path), "Cannot read .*parquet")
   expect_refusal(pca(parquet_file(USArrests[0, ])), "no rows")
 })
+
+test_that("a folder's files meet their weights in natural order", {
+  folder <- withr::local_tempdir()
+  paths <- file.path(folder, sprintf("part-%d.parquet", 1:10))
+  Map(arrow::write_parquet, split_rows(USArrests, rep(5, 10)), paths)
+  expect_same_fit(pca(folder, weights = 1:50), pca(USArrests, weights = 1:50))
+  expect_refusal(pca(arrow::open_dataset(folder), weights = 1:50), "no fixed order")
+  partitioned <- withr::local_tempdir()
+  arrow::write_dataset(iris, partitioned, partitioning = "Species")
+  expect_refusal(pca(partitioned, weights = 1:150), "no fixed order")
+})
+
+test_that("columns that R gave a class keep their meaning", {
+  skip_if_not_installed("haven")
+  x <- data.frame(a = haven::labelled_spss(c(1, 4, 99, 2, 8), na_values = 99), b = c(2, 1, 5, 7, 3))
+  expect_same_fit(quietly(pca(parquet_file(x), missing = "omit")), pca(haven::zap_labels(x[-3, ])))
+})
+
+test_that("what pandas marks as an index, a category or a period is no measurement", {
+  folder <- python_folder(
+    "x['id'] = np.arange(50) * 977 % 31",
+    "x['site'] = np.arange(50) // 5 * 1e3",
+    "x['class'] = pd.Categorical(np.arange(50) % 3 * 500)",
+    "x['month'] = pd.period_range('2020-01', periods=50, freq='M')",
+    "x.set_index(['id', 'site']).to_parquet('named.parquet', row_group_size=20)",
+    "x.iloc[np.r_[1:50, 0], :4].to_parquet('unnamed.parquet')"
+  )
+  path <- file.path(folder, "named.parquet")
+  for (source in list(path, arrow::open_dataset(path), arrow::read_parquet(path, NULL, FALSE))) {
+    expect_message(fit <- pca(source, scores = TRUE), "`id`")
+    expect_same_fit(fit, pca(USArrests))
+    expect_equal(fit$aside$id, (0:49 * 977) %% 31)
+  }
+  expect_same_fit(pca(file.path(folder, "unnamed.parquet")), pca(USArrests))
+})
+
+test_that("pyarrow's types are converted or set aside", {
+  folder <- python_folder(
+    "import decimal, uuid",
+    "text = ['row %d' % i for i in range(50)]",
+    "pq.write_table(pa.table({",
+    "  'uuid': pa.array([uuid.uuid4().bytes for i in text], pa.uuid()),",
+    "  'half': pa.array((x.UrbanPop / 4).to_numpy('float16')),",
+    "  'list': [[1.5, 2]] * 50, 'bytes': [b'a'] * 50, 'struct': [{'p': 1, 'q': 2}] * 50,",
+    "  'map': pa.array([[('a', 1)]] * 50, pa.map_(pa.string(), pa.int32())),",
+    "  'view': pa.array(text, pa.string_view()), 'json': pa.array(['1'] * 50, pa.json_()),",
+    "  'coded': pa.array(text).cast(pa.dictionary(pa.uint32(), pa.large_string())),",
+    "  'a: b': pa.array([decimal.Decimal(str(v)) for v in x.Murder], pa.decimal32(4, 1)),",
+    "  'huge': pa.array([2**63 + int(v) * 2**40 for v in x.Assault], pa.uint64()),",
+    "}), 'types.parquet', row_group_size=20)"
+  )
+  path <- file.path(folder, "types.parquet")
+  x <- with(USArrests, cbind(half = UrbanPop / 4, "a: b" = Murder, huge = 2^63 + Assault * 2^40))
+  text <- paste("row", 0:49)
+  for (source in list(path, arrow::open_dataset(path), arrow::read_parquet(path, NULL, FALSE))) {
+    expect_message(fit <- pca(source, scale = TRUE, scores = TRUE), "`uuid`, `list`, `bytes`")
+    expect_same_fit(fit, pca(x, scale = TRUE))
+    expect_equal(fit$x, pca(x, scale = TRUE)$x)
+    expect_equal(lapply(fit$aside, as.character), list(view = text, coded = text))
+  }
+  dir.create(file.path(folder, "year=2020"))
+  file.rename(path, file.path(folder, "year=2020", "types.parquet"))
+  unlink(file.path(folder, c("x.csv", "write.py")))
+  fit <- quietly(pca(arrow::open_dataset(folder), k = 1))
+  expect_same_fit(fit, pca(cbind(x, year = 2020), k = 1))
+})
+
+test_that("of a Delta table only the current rows are fitted", {
+  folder <- python_folder(
+    "from deltalake import DeltaTable, write_deltalake",
+    "x['part'] = ['a b', 'c%'] * 25",
+    "write_deltalake('lake/t', x.assign(Rape=1.0), partition_by=['part'])",
+    "write_deltalake('lake/t', x[:30], mode='overwrite', partition_by=['part'])",
+    "write_deltalake('lake/t', x[30:], mode='append', partition_by=['part'])",
+    "DeltaTable('lake/t').delete('\"Murder\" > 15')",
+    "write_deltalake('marked', x, configuration={'delta.enableDeletionVectors': 'true'})"
+  )
+  table <- file.path(folder, "lake", "t")
+  expected <- pca(USArrests[USArrests$Murder <= 15, ])
+  expect_same_fit(pca(table), expected)
+  expect_same_fit(pca(dirname(table)), expected)
+  expect_refusal(pca(arrow::open_dataset(table)), "earlier versions")
+  expect_refusal(pca(file.path(folder, "marked")), "deletion vectors")
+  unlink(parquet_files(table)[1])
+  expect_refusal(pca(table), "lacks some files")
+  unlink(dir(file.path(table, "_delta_log"), "0\\.json$", full.names = TRUE))
+  expect_refusal(pca(table), "does not reach back")
+  dir.create(file.path(table, ".hoodie"))
+  expect_refusal(pca(table), "Iceberg or Hudi")
+})

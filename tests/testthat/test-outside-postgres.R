@@ -27,3 +27,11 @@ test_that("a query that fails midway is an error and leaves the connection usabl
   expect_refusal(pca(dplyr::tbl(connection, dplyr::sql(query))), "division by zero")
   expect_identical(DBI::dbGetQuery(connection, "SELECT 1 AS one")$one, 1L)
 })
+
+test_that("money is refused until it is cast", {
+  query <- "SELECT i * i AS a, (i %% 7)::money%s AS price FROM generate_series(1, 20) AS i"
+  connection <- connect_postgres()
+  table <- function(cast) dplyr::tbl(connection, dplyr::sql(sprintf(query, cast)))
+  expect_refusal(pca(table("")), "`price` has the PostgreSQL type money")
+  expect_same_fit(pca(table("::numeric")), pca(cbind(a = (1:20)^2, price = 1:20 %% 7)))
+})

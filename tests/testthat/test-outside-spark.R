@@ -49,6 +49,8 @@ test_that("a row with a gap gets NULL scores", {
   fit <- pca(case_n[1:4, ], k = 1)
   scores <- collected(predict(fit, spark_table(data.frame(id = 1:5, case_n))))
   expect_equal(scores$PC1, c(fit$x, NA))
+  fit <- pca(case_n, k = 1, missing = "mean")
+  expect_equal(collected(predict(fit, spark_table(data.frame(id = 1:5, case_n))))$PC1, c(fit$x))
 })
 
 test_that("integers, decimals and flags are numbers", {
@@ -70,7 +72,11 @@ test_that("what Spark cannot do is an error", {
   expect_refusal(predict(pca(case_c), table), "already has the column `PC1`")
   expect_refusal(predict(pca(case_a), table), "lacks the columns `d`")
   expect_refusal(predict(pca(~ log(a) + b, data = case_c), table), "formula")
+  expect_refusal(predict(pca(case_c, condition = "c"), table), "`condition`")
+  expect_refusal(predict(pca(t(case_c), transpose = TRUE), table), "`transpose`")
   text <- spark_table(data.frame(case_b, c = c("1", "2", "3", "4x")))
   expect_refusal(quietly(pca(text)), "`c` is mostly numbers, but holds \"4x\"")
+  text <- spark_table(data.frame(case_b, c = c("$1", "N/A", "\u20ac3", "$4")))
+  expect_refusal(quietly(pca(text)), "`c` is mostly numbers, but holds \"\\$1\"")
   expect_refusal(pca(spark_table(as.data.frame(matrix(0, 2, 2001)))), "at most 2,000")
 })

@@ -56,4 +56,78 @@ test_that("predict() takes chunks", {
   expect_equal(predict(fit, chunks, k = 2, whiten = TRUE), predict(fit, k = 2, whiten = TRUE))
   expect_identical(dim(predict(fit, function() NULL)), c(0L, 4L))
   expect_refusal(predict(fit, pca_moments(USArrests)), "no rows to score")
+  given <- pca(case_c, condition = "c")
+  expect_equal(predict(given, in_chunks(case_c)), given$x)
+  expect_refusal(predict(given, in_chunks(case_c), condition = 1:5), "must name")
+  expect_refusal(predict(pca(case_c, transpose = TRUE), in_chunks(case_c)), "transpose")
+})
+
+test_that("named weights meet their rows", {
+  chunks <- function(x = USArrests) chunk_function(split_rows(x, c(20, 1, 29)))
+  weights <- setNames(1:50, rownames(USArrests))
+  expected <- pca(USArrests, weights = 1:50)
+  expect_same_fit(pca(chunks(), weights = rev(weights)), expected)
+  expect_same_fit(pca(chunks(), weights = setNames(1:50, state.region)), expected)
+  expect_same_fit(pca(chunks(), weights = setNames(1:50, state.abb)), expected)
+  names(weights)[50] <- "Guam"
+  expect_refusal(pca(chunks(), weights = rev(weights)), "named after the rows.*`Wyoming`")
+  nameless <- unname(as.matrix(USArrests))
+  expect_refusal(pca(chunks(nameless), weights = setNames(1:50, 50:1)), "another order")
+})
+
+# A source that gives `first` and then `second`.
+read_twice <- function(first, second, ...) {
+  readings <- chunk_function(list(first, second))
+  each_chunk <- function(visit) for (chunk in split_rows(readings(), c(20, 30))) visit(chunk)
+  quietly(stream_source(each_chunk, TRUE, FALSE)$fit(new_request(scores = TRUE, ...)))
+}
+
+test_that("a second reading must have the fitted rows, and a key if their order differs", {
+  x <- data.frame(USArrests, state = state.name, row.names = NULL)
+  x$Murder <- x$Murder * 1e-12
+  x$Rape <- x$Rape + 1e9
+  fit <- read_twice(x, x[50:1, ])
+  expect_equal(fit$x, pca(x[1:4])$x[match(fit$aside$state, x$state), ], ignore_attr = TRUE)
+  expect_refusal(read_twice(x[1:4], x[50:1, 1:4]), "no label tells them apart")
+  x$state <- state.region
+  expect_refusal(read_twice(x, x[50:1, ]), "no label tells them apart")
+  for (j in 1:4) {
+    swapped <- replace(x, cbind(c(3, 40), j), x[c(40, 3), j])
+    expect_refusal(read_twice(x, swapped), "changed between")
+  }
+  expect_refusal(read_twice(x, transform(x, UrbanPop = 1:50), weights = "UrbanPop"), "changed")
+  expect_same_fit(read_twice(x, transform(x, Assault = Assault * (1 + 1e-15))), pca(x[1:4]))
+})
+
+test_that("labels keep their values when their type differs between chunks", {
+  skip_if_not_installed("bit64")
+  big <- bit64::as.integer64("9007199254740993")
+  frames <- list(
+    data.frame(a = NA, b = 1L, c = factor("p"), d = NA, e = raw(1)),
+    data.frame(a = factor("u"), b = big, c = "q", d = as.Date("2020-02-03"), e = raw(1))
+  )
+  expected <- data.frame(
+    a = factor(c(NA, "u")), b = c(bit64::as.integer64(1), big), c = c("p", "q"),
+    d = as.Date(c(NA, "2020-02-03"))
+  )
+  expect_identical(bind_labels(frames), expected)
+})
+
+test_that("each of several files may have its own totals, which are refused", {
+  skip_if_not_installed("data.table", "1.16")
+  paths <- file.path(withr::local_tempdir(), c("a.csv", "b.csv"))
+  write.csv(rbind(USArrests[1:25, ], Total = colSums(USArrests[1:25, ])), paths[1])
+  write.csv(USArrests[26:50, ], paths[2])
+  expect_refusal(pca(paths), "a.csv.*Total")
+})
+
+test_that("files are put in natural order", {
+  sorted <- c("a/part-2", "a/part-10", "B/part-007-x9", "B/part-7-x10", "c")
+  expect_identical(natural_sort(sorted[c(4, 2, 5, 1, 3)]), sorted)
+})
+
+test_that("a Spark Connect table is refused by name", {
+  table <- structure(list(), class = c("tbl_pyspark", "tbl_spark", "tbl_sql", "tbl_lazy", "tbl"))
+  expect_refusal(pca(table), "Spark Connect")
+  expect_refusal(predict(pca(case_c), table), "Spark Connect")
 })
