@@ -1,10 +1,11 @@
-// What surrounds every call from R: its options, interrupts, progress and errors.
+// What surrounds every call from R: its options, threads, interrupts, progress and errors.
 #pragma once
 
 #include <cmath>
 #include <new>
 
 #include "runtime/failure.h"
+#include "runtime/team.h"
 #include "runtime/watch.h"
 #include "solvers/armadillo.h"
 
@@ -22,6 +23,7 @@ auto call_from_r(Work work, SEXP progress = R_NilValue) {
   const Watch watch([progress](const std::string& stage, double fraction) {
     consult_r(progress, stage, fraction);
   });
+  Team team;
   try {
     return work();
   } catch (const std::bad_alloc&) {

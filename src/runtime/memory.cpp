@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdio>
-#include <fstream>
 #include <limits>
 
 #ifdef _WIN32
@@ -13,10 +12,10 @@
 #include <unistd.h>
 #endif
 
+#include "cgroup.h"
 #include "failure.h"
 
 namespace princax {
-namespace {
 
 double memory_limit() {
 #ifdef _WIN32
@@ -31,15 +30,12 @@ double memory_limit() {
   if (getrlimit(RLIMIT_AS, &address_space) == 0) {
     limit = std::min(limit, static_cast<double>(address_space.rlim_cur));
   }
-  // A container past its limit is killed, not told, so ask first (cgroups 2, then 1).
-  for (const char* path :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    double bytes = 0;
-    if (std::ifstream(path) >> bytes) limit = std::min(limit, bytes);
-  }
-  return limit;
+  // A container past its limit is killed, not told, so ask first.
+  return std::min(limit, cgroup_memory_bytes());
 #endif
 }
+
+namespace {
 
 std::string gigabytes(double bytes) {
   std::array<char, 48> text{};

@@ -8,7 +8,9 @@
 
 namespace princax {
 
-// Whether this many bytes are within what the machine, its container and its limits allow.
+// The bytes that the machine, its control groups and the process's own limits allow.
+double memory_limit();
+
 bool fits_in_memory(double bytes);
 
 // Refuses a request that does not fit, with a remedy for the user.

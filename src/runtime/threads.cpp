@@ -1,16 +1,15 @@
 #include "threads.h"
 
-#include <atomic>
+#include <cmath>
 #include <cstdlib>
-#include <exception>
-#include <mutex>
-#include <thread>
-#include <vector>
+#include <optional>
 
 #ifdef __linux__
 #include <sched.h>
 #endif
 
+#include "cgroup.h"
+#include "team.h"
 #include "watch.h"
 
 namespace princax {
@@ -22,10 +21,10 @@ constexpr double kOperationsPerThread = 8e6;
 constexpr size_t kMostDefaultThreads = 8;
 
 size_t thread_count = 1;
-std::atomic<bool> in_parallel{false};
-std::atomic<bool> stopping{false};
 
 struct Stopped : std::exception {};
+
+bool is_in_task() { return Team::current() != nullptr && Team::current()->is_busy(); }
 
 size_t usable_cores() {
 #ifdef __linux__
@@ -37,8 +36,9 @@ size_t usable_cores() {
 
 }  // namespace
 
-size_t default_thread_count() {
-  size_t count = std::min(usable_cores(), kMostDefaultThreads);
+size_t default_thread_count(const std::string& root) {
+  const auto cores = static_cast<double>(std::min(usable_cores(), kMostDefaultThreads));
+  auto count = static_cast<size_t>(std::min(cores, std::ceil(cgroup_cores(root))));
   for (const char* name : {"OMP_NUM_THREADS", "OMP_THREAD_LIMIT"}) {
     const char* text = std::getenv(name);
     const size_t limit = text == nullptr ? 0 : std::strtoul(text, nullptr, 10);
@@ -51,55 +51,27 @@ size_t default_thread_count() {
 void set_thread_count(size_t count) { thread_count = count; }
 
 size_t threads_for(double operations) {
-  if (in_parallel) return 1;
+  if (is_in_task()) return 1;
   const double worthwhile = std::max(1.0, operations / kOperationsPerThread);
   return static_cast<size_t>(std::min(static_cast<double>(thread_count), worthwhile));
 }
 
 void checkpoint() {
-  if (stopping) throw Stopped();
+  if (Team::current() != nullptr && Team::current()->is_stopping()) throw Stopped();
   poll_watcher();
 }
 
 void parallel_for(size_t tasks, size_t threads, const std::function<void(size_t)>& run) {
   threads = std::min(threads, tasks);
-  if (threads <= 1 || in_parallel) {
+  if (threads <= 1 || is_in_task()) {
     for (size_t task = 0; task < tasks; ++task) {
       run(task);
       checkpoint();
     }
     return;
   }
-
-  std::atomic<size_t> next{0};
-  std::exception_ptr first_error;
-  std::mutex error_mutex;
-  const auto work = [&] {
-    try {
-      for (size_t task = next++; task < tasks; task = next++) {
-        checkpoint();
-        run(task);
-      }
-    } catch (...) {
-      const std::lock_guard<std::mutex> lock(error_mutex);
-      if (!first_error) first_error = std::current_exception();
-      stopping = true;
-    }
-  };
-
-  std::vector<std::thread> workers;
-  workers.reserve(threads - 1);
-  in_parallel = true;
-  try {
-    while (workers.size() + 1 < threads) workers.emplace_back(work);
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-    // The threads that did start share all the tasks.
-  }
-  work();
-  for (std::thread& worker : workers) worker.join();
-  in_parallel = false;
-  stopping = false;
-  if (first_error) std::rethrow_exception(first_error);
+  std::optional<Team> own;
+  (Team::current() != nullptr ? *Team::current() : own.emplace()).run(tasks, threads, run);
 }
 
 void parallel_ranges(Range range, double operations, const std::function<void(Range)>& run) {

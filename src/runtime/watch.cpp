@@ -5,7 +5,6 @@
 #include <chrono>
 #include <cmath>
 #include <cstdint>
-#include <thread>
 #include <utility>
 
 namespace princax {
@@ -14,34 +13,33 @@ namespace {
 using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kPollInterval(50);
 
-Watch::Watcher current_watcher;
-std::thread::id watching_thread;
-Clock::time_point next_poll;
+// Only the thread that R called has one.
+thread_local Watch* current_watch = nullptr;
 std::string current_stage;
 double stage_operations = 0;
 std::atomic<std::uint64_t> operations_done{0};
 
 }  // namespace
 
-Watch::Watch(Watcher watcher) {
-  current_watcher = std::move(watcher);
-  watching_thread = std::this_thread::get_id();
-  next_poll = Clock::now() + kPollInterval;
-  current_stage.clear();
-  stage_operations = 0;
+Watch::Watch(Watcher watcher)
+    : watcher_(std::move(watcher)),
+      next_poll_(Clock::now() + kPollInterval),
+      outer_(std::exchange(current_watch, this)) {
+  if (outer_ == nullptr) begin_stage("");
 }
 
-Watch::~Watch() { watching_thread = std::thread::id(); }
+Watch::~Watch() { current_watch = outer_; }
 
 void poll_watcher() {
-  if (std::this_thread::get_id() != watching_thread || Clock::now() < next_poll) return;
-  next_poll = Clock::now() + kPollInterval;
+  if (current_watch == nullptr || Clock::now() < current_watch->next_poll_) return;
+  current_watch->next_poll_ = Clock::now() + kPollInterval;
   const double done = static_cast<double>(operations_done);
-  current_watcher(current_stage,
-                  stage_operations > 0 ? std::min(1.0, done / stage_operations) : std::nan(""));
+  current_watch->watcher_(
+      current_stage, stage_operations > 0 ? std::min(1.0, done / stage_operations) : std::nan(""));
 }
 
 void begin_stage(std::string stage, double operations) {
+  if (current_watch == nullptr) return;
   current_stage = std::move(stage);
   stage_operations = operations;
   operations_done = 0;

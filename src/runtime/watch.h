@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <string>
 
@@ -14,6 +15,13 @@ class Watch {
   ~Watch();
   Watch(const Watch&) = delete;
   Watch& operator=(const Watch&) = delete;
+
+ private:
+  friend void poll_watcher();
+
+  Watcher watcher_;
+  std::chrono::steady_clock::time_point next_poll_;
+  Watch* outer_;  // a storage that reads through R may call the core again
 };
 
 void poll_watcher();
