@@ -2,6 +2,9 @@
 #'
 #' [pca()] centres the data, forms the covariance, takes its eigenvectors and
 #' keeps the first k. These functions run the same compiled routines singly.
+#' Dense data of up to 1,500 rows and 100 columns go through the few lines of
+#' Armadillo that `vignette("lesson")` shows, and larger ones through tuned
+#' routines with the same answers.
 #'
 #' @param x For `center_columns()` and `covariance()`, a numeric matrix, data
 #'   frame or `Matrix` without missing values; columns that are not numbers are

@@ -35,6 +35,9 @@ signs follow the rule of \code{\link[=pca]{pca()}}.
 \description{
 \code{\link[=pca]{pca()}} centres the data, forms the covariance, takes its eigenvectors and
 keeps the first k. These functions run the same compiled routines singly.
+Dense data of up to 1,500 rows and 100 columns go through the few lines of
+Armadillo that \code{vignette("lesson")} shows, and larger ones through tuned
+routines with the same answers.
 }
 \examples{
 centred <- center_columns(USArrests)

@@ -7,6 +7,8 @@
 #include "kernels/cpu.h"
 #include "r_call.h"
 #include "r_objects.h"
+#include "runtime/serial_blas.h"
+#include "solvers/lesson.h"
 #include "solvers/products.h"
 #include "solvers/solve.h"
 #include "solvers/symmetric.h"
@@ -18,22 +20,32 @@ void divide(View cells, double divisor) {
   if (divisor != 1) arma::mat(cells.cells, cells.rows, cells.cols, false, true) /= divisor;
 }
 
-Rcpp::RObject center_columns(SEXP table, SEXP standard) {
+Rcpp::RObject center_columns(SEXP table, SEXP r_standard) {
   const auto cells = read_cells(field(table, "cells"));
   const RMatrix centred(cells->rows, cells->cols, field(table, "row_names"), field(table, "names"));
-  const Standardised standardised(*cells, read_standard(standard, *cells, table), nullptr);
-  standardised.data().copy_to(centred.cells);
-  divide(centred.cells, standardised.unit());
-  Rf_setAttrib(centred.object, Rf_install("center"), field(standard, "center"));
+  const Standard standard = read_standard(r_standard, *cells, table);
+  if (const std::optional<arma::mat> x0 = center_by_lesson({*cells, standard})) {
+    copy_cells(view(*x0), centred.cells);
+  } else {
+    const Standardised standardised(*cells, standard, nullptr);
+    standardised.data().copy_to(centred.cells);
+    divide(centred.cells, standardised.unit());
+  }
+  Rf_setAttrib(centred.object, Rf_install("center"), field(r_standard, "center"));
   return centred.object;
 }
 
-// Each column is read in a unit near its own spread, so no column's products vanish beside
-// another's.
 Rcpp::RObject covariance(SEXP table, SEXP r_standard) {
   const auto cells = read_cells(field(table, "cells"));
   const RMatrix result(cells->cols, cells->cols, field(table, "names"), field(table, "names"));
-  Standard standard = read_standard(r_standard, cells->cols);
+  Standard standard = read_standard(r_standard, *cells, table);
+  if (const std::optional<arma::mat> x0 = center_by_lesson({*cells, standard})) {
+    const SerialBlas serial;
+    const arma::mat plain = lesson::covariance(*x0);
+    copy_cells(view(plain), result.cells);
+    return result.object;
+  }
+  // Each column is read in a unit near its own spread, so that its products do not vanish.
   std::vector<double> units(cells->cols, 1);
   for (size_t j = 0; j < cells->cols; ++j) units[j] /= unit_for(standard.sdev[j]);
   standard.scale = units.data();
@@ -59,8 +71,11 @@ Rcpp::List largest_eigenpairs(SEXP r_matrix, size_t k, SEXP names) {
   if (!is_double) copy_cells(cells.operand(), view(matrix));
   const double largest = check_symmetric(view(matrix).read_only());
   const double unit = unit_for(largest, 100);
-  const std::optional<Eigenpairs> pairs =
-      unit == 1 ? eigen_sym(matrix, {k}) : eigen_sym(matrix * unit, {k});
+  const auto solve = [&](const arma::mat& scaled) {
+    const SerialBlas serial;
+    return is_lesson_size(size, size) ? lesson::eigen_sym(scaled) : eigen_sym(scaled, {k});
+  };
+  const std::optional<Eigenpairs> pairs = unit == 1 ? solve(matrix) : solve(matrix * unit);
   if (!pairs) throw princax_error("LAPACK did not converge. Try another BLAS library.");
   const RMatrix vectors(size, k, names, R_NilValue);
   copy_cells(view(pairs->vectors).col_block({0, k}), vectors.cells);
@@ -112,6 +127,21 @@ std::vector<double> cpp_leading_signs(arma::mat axes) {
   const arma::vec signs = princax::fix_signs(princax::view(axes));
   return {signs.begin(), signs.end()};
 }
+
+// The lesson's steps and nothing else, which the tests hold every path to.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_lesson(const arma::mat& x) {
+  const princax::SerialBlas serial;
+  const arma::mat centred = princax::lesson::center_columns(x);
+  const arma::mat covariance = princax::lesson::covariance(centred);
+  const princax::Eigenpairs pairs = princax::lesson::eigen_sym(covariance).value();
+  return Rcpp::List::create(
+      Rcpp::Named("centred") = centred, Rcpp::Named("covariance") = covariance,
+      Rcpp::Named("values") = pairs.values, Rcpp::Named("vectors") = pairs.vectors);
+}
+
+// [[Rcpp::export(rng = false)]]
+void cpp_use_lesson(bool is_used) { princax::use_lesson(is_used); }
 
 // Armadillo's own product, which the tests hold the kernels to.
 // [[Rcpp::export(rng = false)]]

@@ -28,6 +28,11 @@ Solution solve_in_turn(const Data& data, const Options& options) {
   const Data& tall = is_wide ? *transposed : data;
   const Wanted& wanted = options.wanted;
   Solver solver = options.solver;
+  if (solver == Solver::kAuto && options.plain != nullptr) {
+    if (auto pairs = solve_by_lesson(*options.plain, tall, is_wide, wanted)) {
+      return {std::move(*pairs), is_wide ? Solver::kGram : Solver::kCovariance, is_wide};
+    }
+  }
   if (solver == Solver::kAuto) {
     solver =
         choose_solver(data.rows(), data.cols(), wanted.is_fixed() ? wanted.most : 1, tall.effort());

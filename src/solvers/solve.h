@@ -3,7 +3,7 @@
 
 #include "../data/data.h"
 #include "cost.h"
-#include "eigenpairs.h"
+#include "small_data.h"
 
 namespace princax {
 
@@ -11,6 +11,8 @@ struct Options {
   Solver solver;
   Wanted wanted;
   bool units_differ;  // whether the columns' spreads lie orders of magnitude apart
+  // The cells behind the data, where they have no weights.
+  const PlainTable* plain = nullptr;
 };
 
 // The eigenpairs of A' * A or, if `of_rows`, of A * A'. The values are the same.

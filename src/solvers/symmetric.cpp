@@ -8,6 +8,7 @@
 #include "cost.h"
 #include "krylov.h"
 #include "lapack.h"
+#include "lesson.h"
 
 namespace princax {
 namespace {
@@ -59,9 +60,7 @@ std::optional<Eigenpairs> by_lapack(Routine routine, const arma::mat& matrix, si
 std::optional<Eigenpairs> eigen_sym(const arma::mat& matrix) {
   if (matrix.n_rows >= kLargeOrder) return by_lapack(all_eigenpairs, matrix, matrix.n_rows);
   const SerialBlas serial;
-  Eigenpairs pairs;
-  if (!arma::eig_sym(pairs.values, pairs.vectors, matrix)) return std::nullopt;
-  return largest_first(std::move(pairs));
+  return lesson::eigen_sym(matrix);
 }
 
 std::optional<Eigenpairs> eigen_sym(const arma::mat& matrix, const Wanted& wanted) {
