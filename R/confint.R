@@ -116,9 +116,10 @@ bootstrap_moments <- function(fit, draw, k, replicates) {
 # A function that fits one resample. How often a row is drawn becomes its weight, so the cells are
 # never copied.
 resampler <- function(fit, data, env, k) {
-  # Unless each resample is standardised anew, the scores of a whole fit are its data in another
-  # basis. For wide data they are far fewer numbers.
-  uses_scores <- is.null(data) && holds_its_rows(fit) && !is_self_scaled(fit) && fit$method$nested
+  # Where a refit does no more than centre, the scores of a whole fit are its data in another basis.
+  # For wide data they are far fewer numbers.
+  only_centres <- !is_self_scaled(fit) && fit$method$nested && centre_cost(fit) <= 1L
+  uses_scores <- is.null(data) && holds_its_rows(fit) && only_centres
   if (uses_scores) {
     table <- as_table(fit$x)
     like <- new_request(center = centre_cost(fit) > 0L, scores = FALSE)

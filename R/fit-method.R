@@ -4,13 +4,14 @@
 #   spent     degrees of freedom that the centre uses up
 #   rotation  the method of rotate_axes(), or NULL
 #   nested    whether the first principal components stay the same when more are asked for
+#   outlying  for a robust fit, how many rows it gave weight zero. A refit keeps those weights
 new_method <- function(request) {
   options <- request[c("center", "scale", "missing", "factors", "robust")]
   if (is.numeric(options$center)) options$center <- "given"
   if (is.numeric(options$scale)) options$scale <- "given"
   list(
     options = options, spent = spent_rows(request), rotation = NULL,
-    nested = request$missing != "impute" && !request$robust
+    nested = request$missing != "impute"
   )
 }
 

@@ -9,6 +9,9 @@ fit_table <- function(table, request) {
   check_fit_columns(table)
   check_row_count(table$n)
   if (table$n == table$d) hint_at_covariance(table)
+  if (request$robust) {
+    return(fit_robust(table, request))
+  }
   if (request$missing == "impute") fit_imputed(table, request) else fit_cells(table, request)
 }
 

@@ -30,16 +30,18 @@ print_lines <- function(...) {
 }
 
 print_heading <- function(fit) {
+  outlying <- fit$method$outlying
   steps <- c(
     if (is.numeric(fit$center)) "centred" else "not centred",
     if (is.numeric(fit$scale)) "scaled" else "not scaled",
-    if (fit$rows$weighted) "weighted",
+    if (!is.null(outlying)) "robust" else if (fit$rows$weighted) "weighted",
     sprintf("rotated by %s", fit$method$rotation)
   )
   print_lines(
     "PCA of ", count_of(fit$n, "row"), " and ", count_of(nrow(fit$rotation), "column"),
     " (", paste(steps, collapse = ", "), "): ", count_of(length(fit$sdev), "component")
   )
+  if (isTRUE(outlying > 0L)) print_lines("Left out as outliers: ", count_of(outlying, "row"))
   print_conditions(fit$standard$condition)
   print_left_out(fit$rows$dropped, setdiff(fit$rows$labels, names(fit$standard$levels)))
 }

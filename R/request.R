@@ -19,7 +19,6 @@ new_request <- function(k = NULL, variance = NULL, center = TRUE, scale = FALSE,
   if (factors == "include") check_mixed_request(center, scale, missing)
 
   check_flag(robust, "robust")
-  if (robust) abort("`robust = TRUE` is not supported.")
 
   list(
     k = k, variance = variance, center = center, scale = scale, weights = weights,

@@ -14,63 +14,55 @@ outliers(
 )
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca]{pca()}} or \code{\link[=rotate_axes]{rotate_axes()}}. A rotation changes neither
-statistic.}
+\item{fit}{A fit from \code{\link[=pca]{pca()}} or \code{\link[=rotate_axes]{rotate_axes()}}. A rotation changes neither statistic.}
 
-\item{newdata}{New rows, as in \link[=predict.princax_pca]{predict()}, or \code{NULL}
-for the fitted rows.}
+\item{newdata}{New rows, as in \link[=predict.princax_pca]{predict()}, or \code{NULL} for the fitted rows.}
 
-\item{k}{Whole number or \code{NULL}: how many components describe a usual row.
-\code{NULL} is all of a truncated fit's; for a whole fit it is the choice of
-\code{\link[=choose_k]{choose_k()}}, which a message reports.}
+\item{k}{Whole number or \code{NULL}: how many components describe a usual row. \code{NULL} is all of a
+truncated fit's; for a whole fit it is the choice of \code{\link[=choose_k]{choose_k()}}, which a message reports.}
 
-\item{alpha}{Number in (0, 1): the share of usual rows that may raise an
-alarm.}
+\item{alpha}{Number in (0, 1): the share of usual rows that may raise an alarm.}
 
-\item{contributions}{Logical: also give each variable's part in the two
-statistics.}
+\item{contributions}{Logical: also give each variable's part in the two statistics.}
 
-\item{data}{The matrix or data frame that was fitted, or \code{NULL}. A fit without
-scores needs it, and so do the \code{contributions} of a truncated fit's own rows.}
+\item{data}{The matrix or data frame that was fitted, or \code{NULL}. A fit without scores needs it,
+and so do the \code{contributions} of a truncated fit's own rows.}
 }
 \value{
-A data frame with a row for each row tested, and the \code{k} and \code{alpha}
-used as attributes.
+A data frame with a row for each row tested, and the \code{k} and \code{alpha} used as attributes.
 \describe{
 \item{\code{t2}, \code{q}}{The statistics.}
 \item{\code{t2_limit}, \code{q_limit}}{What each exceeds with probability \code{alpha}.}
-\item{\code{outlier}}{Whether the row fails the two tests taken together at
-\code{alpha}. Each is then run at \code{1 - sqrt(1 - alpha)}, so a row just past
-one limit is not yet an outlier.}
-\item{\code{t2_contribution}, \code{q_contribution}}{On request, matrices with a
-column for each variable, whose rows add up to \code{t2} and \code{q}. A part of
-\code{t2} can be negative.}
+\item{\code{outlier}}{Whether the row fails the two tests taken together at \code{alpha}. Each is then
+run at \code{1 - sqrt(1 - alpha)}, so a row just past one limit is not yet an outlier.}
+\item{\code{t2_contribution}, \code{q_contribution}}{On request, matrices with a column for each
+variable, whose rows add up to \code{t2} and \code{q}. A part of \code{t2} can be negative.}
 }
 }
 \description{
-A row can be unusual in two ways. Hotelling's \eqn{T^2}{T2}, the sum of its
-squared whitened scores, tells how far it lies from the centre within the
-first \code{k} components. Its residual \eqn{Q}, the squared distance from their
-subspace in centred and scaled units, tells how badly they describe it.
+A row can be unusual in two ways. Hotelling's \eqn{T^2}{T2}, the sum of its squared whitened
+scores, tells how far it lies from the centre within the first \code{k} components. Its residual
+\eqn{Q}, the squared distance from their subspace in centred and scaled units, tells how badly
+they describe it. Outliers that come in groups can hide each other; see \link{robust_pca}.
 }
 \section{Limits}{
 
-The fit leans towards its own rows, so they have other limits than new rows.
-A row of weight zero counts as new. All limits are for rows that are roughly
-normal.
+The fit leans towards its own rows, so they have other limits than new rows. A row of weight zero
+counts as new. All limits are for rows that are roughly normal.
 
 With n rows, the \eqn{T^2}{T2} limit is the upper \code{alpha} quantile of
 \code{(n - 1)^2 / n * Beta(k / 2, (n - k - 1) / 2)} for fitted rows and of
 \code{k * (n^2 - 1) / (n * (n - k)) * F(k, n - k)} for new ones. With weights, n is
 \code{sum(w)^2 / sum(w^2)} and a heavier row has a lower limit.
 
-The \eqn{Q} limit comes from the fitted rows' own residuals, each divided by
-1 minus the row's leverage; gross outliers among them are left out. For new
-rows it is raised by the error in the estimated centre, scales and axes. A
-fit without scores uses the variances of the remaining components instead,
-so it must be whole or be given \code{data}. Where the components leave no
-residual, the limit is the size of rounding errors. A new row with gaps is
-judged on its observed cells against the limits of a complete row.
+The \eqn{Q} limit comes from the fitted rows' own residuals, each divided by 1 minus the row's
+leverage; gross outliers among them are left out. For new rows it is raised by the error in the
+estimated centre, scales and axes. A fit without scores uses the variances of the remaining
+components instead, so it must be whole or be given \code{data}. Where the components leave no
+residual, the limit is the size of rounding errors.
+
+Gaps take their conditional mean, which makes a row look more usual than it is. Its statistics
+are therefore raised to those of a complete row with the same tail probability.
 }
 
 \examples{
@@ -81,11 +73,10 @@ odd <- c(Murder = 16, Assault = 60, UrbanPop = 65, Rape = 20)
 outliers(fit, odd, contributions = TRUE)
 }
 \references{
-The limits for \eqn{T^2}{T2} are those of Tracy, Young and Mason
-(1992), as given under "Computing T2 Control Limits" in the SAS/QC manual of
-the MVPMONITOR procedure.
+The limits for \eqn{T^2}{T2} are those of Tracy, Young and Mason (1992), as given
+under "Computing T2 Control Limits" in the SAS/QC manual of the MVPMONITOR procedure.
 
-The error of the axes follows the model in Donoho, D. L., Gavish, M. and
-Johnstone, I. M. (2018). Optimal shrinkage of eigenvalues in the spiked
-covariance model. \emph{Annals of Statistics} 46, 1742-1778.
+The error of the axes follows the model in Donoho, D. L., Gavish, M. and Johnstone, I. M.
+(2018). Optimal shrinkage of eigenvalues in the spiked covariance model. \emph{Annals of Statistics}
+46, 1742-1778.
 }

@@ -101,3 +101,49 @@ test_that("outliers() refuses bad input", {
   expect_refusal(outliers(pca(x[1:4, ]), k = 3), "at least 5 rows")
   expect_refusal(outliers(pca(case_g(c(2, 1, 0, 0)), k = 3)), "PC3")
 })
+
+test_that("spectra that are left out in turn raise few alarms under the automatic k", {
+  skip_if_not_installed("pls")
+  spectra <- unclass(pls::gasoline$NIR)
+  tests <- lapply(1:60, function(i) suppressMessages(outliers(pca(spectra[-i, ]), spectra[i, ])))
+  expect_lte(max(vapply(tests, attr, 0L, "k")), 6L)
+  expect_lte(mean(vapply(tests, `[[`, NA, "outlier")), 0.075)
+})
+
+test_that("the Q limit holds at alpha = 0.01 for weighted rows and skewed residuals", {
+  set.seed(1)
+  rates <- replicate(150L, {
+    loadings <- factor_loadings(2L, 10L)
+    rows <- function(n) factor_rows(n, loadings)
+    weighted <- outliers(pca(rows(60L), k = 2, weights = rexp(60L)), alpha = 0.01)
+    skewed <- outliers(pca(rows(30L), k = 1), rows(200L), alpha = 0.01)
+    c(mean(weighted$q > weighted$q_limit), mean(skewed$q > skewed$q_limit))
+  })
+  expect_lt(max(rowMeans(rates)), 0.015)
+  expect_gt(min(rowMeans(rates)), 0.004)
+})
+
+test_that("the Q limit allows for scales that were estimated from few rows", {
+  set.seed(1)
+  loadings <- factor_loadings(1L, 300L) / 4
+  rates <- replicate(30L, {
+    tests <- outliers(pca(factor_rows(20L, loadings), 1, scale = TRUE), factor_rows(100L, loadings))
+    mean(tests$q > tests$q_limit)
+  })
+  expect_lt(mean(rates), 0.075)
+})
+
+test_that("rows with gaps raise as many alarms as complete ones", {
+  set.seed(1)
+  alarms <- function(...) {
+    tests <- suppressMessages(outliers(...))
+    colMeans(cbind(tests$t2 > tests$t2_limit, tests$q > tests$q_limit, tests$outlier))
+  }
+  rates <- replicate(6L, {
+    loadings <- factor_loadings(2L, 8L)
+    with_gaps <- function(n) replace(factor_rows(n, loadings), runif(8L * n) < 0.2, NA)
+    new <- alarms(pca(factor_rows(500L, loadings), k = 2), with_gaps(500L))
+    c(new, alarms(pca(with_gaps(400L), k = 2, missing = "impute")))
+  })
+  expect_lt(max(abs(log(rowMeans(rates) / 0.05))), log(1.3))
+})
