@@ -21,7 +21,7 @@ parallel_bars <- function(spectrum, replicates, may_stop = TRUE) {
   on.exit(progress())
   simulated <- matrix(0, replicates, spectrum$size)
   for (replicate in seq_len(replicates)) {
-    shares <- uncorrelated_shares(round(spectrum$rows), spectrum$sdev)
+    shares <- utils::head(uncorrelated_shares(round(spectrum$rows), spectrum$sdev), spectrum$size)
     simulated[replicate, seq_along(shares)] <- shares
     progress(replicate / replicates)
     if (may_stop && replicate == 20L) {

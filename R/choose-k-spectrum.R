@@ -1,21 +1,21 @@
 # A spectrum is what the rules of choose_k() see of a fit:
 #   shares   of the total variance, for the components that the fit holds
 #   rows     degrees of freedom
-#   columns  how many vary
-#   sdev     of those columns, as fractions of the total standard deviation
+#   columns  how many vary freely
+#   sdev     of the columns that vary, as fractions of the total standard deviation
 #   size     how many components the data hold
 #   whole    whether `shares` has them all
 #   weights  of the rows, or NULL
 new_spectrum <- function(fit, weights = NULL) {
   varying <- is_varying(fit)
-  columns <- max(sum(varying), 1L)
+  columns <- free_columns(fit)
   # A few columns among more constant ones are data of low rank along the axes.
-  if (columns <= min(10, length(varying) / 2)) columns <- length(varying)
+  if (columns <= min(10, sum(!varying))) columns <- length(varying)
   rows <- if (is.null(weights)) fit_rows(fit) else new_rows(length(weights), weights)
   size <- min(rows$n - centre_cost(fit), columns)
   shares <- variance_ratio(fit)[seq_len(min(size, length(fit$sdev)))]
   # After a component without variance, all others have none.
-  if (min(shares) <= rounding_share(shares) || length(shares) >= sum(varying)) {
+  if (min(shares) <= rounding_share(shares) || length(shares) >= free_columns(fit)) {
     shares <- c(shares, numeric(size - length(shares)))
   }
   list(
@@ -24,6 +24,11 @@ new_spectrum <- function(fit, weights = NULL) {
     whole = length(shares) == size, weights = relative_weights(rows$weights),
     is_correlation = is_self_scaled(fit)
   )
+}
+
+# The indicators of a factor's levels add up to 1, so one of them is not free.
+free_columns <- function(fit) {
+  max(sum(is_varying(fit)) - length(fit$standard$levels), 1L)
 }
 
 # A covariance matrix resolves no smaller share.
@@ -56,7 +61,7 @@ apply_to_noisy_part <- function(rule, spectrum, fit) {
   floor <- rounding_share(spectrum$shares)
   rank <- sum(spectrum$shares > floor)
   if (rank < length(spectrum$shares) && spectrum$shares[rank] > 100 * floor) {
-    is_tall <- length(spectrum$sdev) <= spectrum$size
+    is_tall <- spectrum$columns <= spectrum$size
     relations <- if (is_tall && rank >= max(3, spectrum$size / 3)) find_relations(fit, rank)
     if (!isTRUE(relations$are_derived) && rank <= max(spectrum$size / 2, 5)) {
       return(rank)

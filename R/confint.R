@@ -75,7 +75,8 @@ most_mixing <- 0.055
 # longest        the greatest length of each column of loadings, which bounds its entries
 # mixing         the mean squared sine by which each axis turns towards its nearest neighbour
 bootstrap_moments <- function(fit, draw, k, replicates) {
-  axes <- unname(first_columns(fit$rotation, k))
+  to_unit <- function(axes) scale_columns(axes, .colSums(axes^2, nrow(axes), ncol(axes))^-0.5)
+  axes <- to_unit(unname(first_columns(fit$rotation, k)))
   unit <- max(abs(fit$loadings))
   loadings <- unname(first_columns(fit$loadings, k)) / unit
   own_cosines <- crossprod(axes)
@@ -89,7 +90,7 @@ bootstrap_moments <- function(fit, draw, k, replicates) {
   squares <- turns <- to_spare <- away <- 0
   for (replicate in seq_len(replicates)) {
     drawn <- draw()
-    cosines <- cpp_product(axes, drawn$rotation, transpose_a = TRUE)
+    cosines <- cpp_product(axes, to_unit(drawn$rotation), transpose_a = TRUE)
     partners <- match_components(abs(cosines))
     closest <- cosines[cbind(seq_len(k), partners)]
     signs <- 1 - 2 * (closest < 0)

@@ -13,7 +13,7 @@ outlier_model <- function(fit, own, k) {
       format(model$n, digits = 3L), ". Use a smaller `k`."
     )
   }
-  model$directions <- max(sum(is_varying(fit)) - k, 1L)
+  model$directions <- max(free_columns(fit) - k, 1L)
   weights <- row_weights(fit)
   if (!is.null(weights)) model$weights <- weights * sum(weights) / sum(weights^2)
   law <- if (is.null(own)) q_law_from_spectrum(fit, model) else q_law_from_rows(own, model)

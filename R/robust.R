@@ -30,12 +30,13 @@
 #'   robust principal component analysis. *Technometrics* 47, 64-79, as implemented in
 #'   `rrcov::PcaHubert()`.
 #' @examples
-#' # Twelve states whose figures for assault and urban population were swapped.
-#' x <- as.matrix(USArrests)
-#' x[1:12, 2:3] <- x[1:12, 3:2]
-#' fit <- pca(x, k = 1, robust = TRUE)
+#' # Fifteen records in which 99 stands for "unknown".
+#' x <- rbind(as.matrix(USArrests), matrix(99, 15, 4))
+#' which(outliers(pca(x, k = 2, scale = TRUE))$outlier)
+#'
+#' fit <- pca(x, k = 2, scale = TRUE, robust = TRUE)
 #' fit
-#' rownames(x)[fit$weights == 0]
+#' which(outliers(fit)$outlier)
 #' @name robust_pca
 NULL
 
@@ -104,9 +105,12 @@ least_outlying <- function(table, request) {
   rows <- order(table_column(table, (table$d + 1L) %/% 2L))[thin(seq_len(table$n), max(1000L, 10L * k))]
   n <- length(rows)
   z <- robust_z(table_matrix(table, rows), request$scale, table$names)
+  keys <- z %*% sin(seq_len(table$d))
+  if (max(tabulate(match(keys, keys))) > 0.4 * n) {
+    abort("Over 40% of the rows are equal, so a robust fit has no variance. Remove the copies.")
+  }
   radius <- sqrt(rowSums(z^2))
   typical <- stats::median(radius)
-  if (typical == 0) abort("Over half of the rows are equal, so a robust fit has no variance.")
 
   # Spherical PCA: a far row counts as if it stood at the median distance.
   weights <- pmin.int(typical / radius, 1)^2

@@ -37,12 +37,13 @@ half. Given \code{weights} count in the final fit, but not in the search. \code{
 }
 
 \examples{
-# Twelve states whose figures for assault and urban population were swapped.
-x <- as.matrix(USArrests)
-x[1:12, 2:3] <- x[1:12, 3:2]
-fit <- pca(x, k = 1, robust = TRUE)
+# Fifteen records in which 99 stands for "unknown".
+x <- rbind(as.matrix(USArrests), matrix(99, 15, 4))
+which(outliers(pca(x, k = 2, scale = TRUE))$outlier)
+
+fit <- pca(x, k = 2, scale = TRUE, robust = TRUE)
 fit
-rownames(x)[fit$weights == 0]
+which(outliers(fit)$outlier)
 }
 \references{
 Hubert, M., Rousseeuw, P. J. and Vanden Branden, K. (2005). ROBPCA: a new approach to

@@ -183,3 +183,10 @@ test_that("the curve of the scree plot is the bar of parallel analysis", {
   expect_equal(as.vector(curve), apply(simulated, 1L, quantile, 0.95), tolerance = 0.03)
   expect_identical(attr(curve, "k"), 3L)
 })
+
+test_that("a factor's levels count as one column fewer", {
+  fit <- pca(iris, scale = TRUE, factors = "include")
+  expect_identical(choose_k(fit, "kaiser"), sum(fit$sdev > 1))
+  # The variances are 3.87, 1.34, 0.59, 0.15, 0.03 and 0.02: the last wide gap follows the fourth.
+  expect_identical(c(choose_k(fit, "parallel"), choose_k(fit)), c(2L, 4L))
+})

@@ -76,6 +76,16 @@ test_that("a rotated fit gets intervals for its rotated loadings", {
   expect_equal(larger[c("lower", "upper")], 50 * plain[c("lower", "upper")])
 })
 
+test_that("correlated components get intervals too", {
+  skip_if_not_installed("GPArotation")
+  set.seed(1)
+  x <- (matrix(rnorm(600), 300) + rnorm(300))[, rep(1:2, each = 4L)] + rnorm(2400, sd = 0.7)
+  oblique <- rotate_axes(pca(x, scale = TRUE), 2, "oblimin")
+  intervals <- confint(oblique, "loading", replicates = 10L, data = x)
+  expect_equal(intervals$estimate, as.vector(loadings(oblique)))
+  expect_lt(max(intervals$upper - intervals$lower), 0.3)
+})
+
 test_that("components inside the noise get no interval, and those above it do", {
   given <- function(fit, ...) !is.na(confint(fit, "variance", replicates = 20L, ...)$lower)
   found <- sapply(1:10, function(seed) {

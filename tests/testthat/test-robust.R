@@ -138,6 +138,6 @@ test_that("a robust fit refuses what it cannot do", {
   refuse(x, "`k`", k = 1.5)
   refuse(replace(x, 1L, NA), "missing")
   refuse(replace(x, 1L, NA), "omit", k = 2, missing = "impute")
-  refuse(x[c(rep(30L, 50L), 31:60), ], "half of the rows are equal")
+  refuse(x[c(rep(30L, 50L), 31:60), ], "rows are equal")
   refuse(iris, "factors", scale = TRUE, factors = "include")
 })
