@@ -19,33 +19,30 @@ k_for_share <- function(spectrum, share) {
 parallel_bars <- function(spectrum, replicates, may_stop = TRUE) {
   progress <- new_progress("choose_k")
   on.exit(progress())
-  simulated <- matrix(0, replicates, spectrum$size)
+  # Unused places sort last.
+  simulated <- matrix(Inf, replicates, spectrum$size)
+  ranked <- function(rank) matrix(simulated[order(col(simulated), simulated)], replicates)[rank, ]
   for (replicate in seq_len(replicates)) {
-    shares <- utils::head(uncorrelated_shares(round(spectrum$rows), spectrum$sdev), spectrum$size)
-    simulated[replicate, seq_along(shares)] <- shares
+    shares <- uncorrelated_shares(round(spectrum$rows), spectrum$sdev)
+    simulated[replicate, ] <- c(shares, numeric(spectrum$size))[seq_len(spectrum$size)]
     progress(replicate / replicates)
     if (may_stop && replicate == 20L) {
-      ends <- order_statistics(simulated[1:20, , drop = FALSE], c(1L, 20L))
-      far <- 2 * ends[2L, ] - ends[1L, ]
-      if (identical(count_above(spectrum, ends[1L, ]), count_above(spectrum, far))) {
+      far <- 2 * ranked(20L) - ranked(1L)
+      if (identical(count_above(spectrum, ranked(1L)), count_above(spectrum, far))) {
         return(far)
       }
     }
   }
-  drop(order_statistics(simulated, ceiling(0.95 * (replicates + 1))))
+  ranked(ceiling(0.95 * (replicates + 1)))
 }
 
 # For the scree plot: every component's bar, with the rule's choice as the attribute `k`.
 parallel_curve <- function(fit, replicates = 100L) {
   fit <- principal(fit)
-  spectrum <- new_spectrum(fit, merged_row_weights(fit))
+  spectrum <- new_spectrum(fit, find_copies(fit))
   bars <- parallel_bars(spectrum, replicates, may_stop = FALSE)
   k <- allow_for_weights(count_above(spectrum, bars), spectrum)
   structure(bars[seq_len(max(length(bars), length(fit$sdev)))], k = k)
-}
-
-order_statistics <- function(columns, positions) {
-  matrix(columns[order(col(columns), columns)], nrow(columns))[positions, , drop = FALSE]
 }
 
 # The eigenvalues of independent normal columns, rescaled to `sdev`. Tall data are drawn as their

@@ -6,12 +6,17 @@
 #   size     how many components the data hold
 #   whole    whether `shares` has them all
 #   weights  of the rows, or NULL
-new_spectrum <- function(fit, weights = NULL) {
+# `copies` of a row share its noise, so they are one row of their summed weight.
+new_spectrum <- function(fit, copies = NULL) {
   varying <- is_varying(fit)
   columns <- free_columns(fit)
   # A few columns among more constant ones are data of low rank along the axes.
   if (columns <= min(10, sum(!varying))) columns <- length(varying)
-  rows <- if (is.null(weights)) fit_rows(fit) else new_rows(length(weights), weights)
+  rows <- fit_rows(fit)
+  if (!is.null(copies)) {
+    weights <- rowsum(if (is.null(fit$weights)) rep(1, fit$n) else row_weights(fit), copies)
+    rows <- new_rows(sum(weights > 0), drop(weights))
+  }
   size <- min(rows$n - centre_cost(fit), columns)
   shares <- variance_ratio(fit)[seq_len(min(size, length(fit$sdev)))]
   # After a component without variance, all others have none.
@@ -36,22 +41,19 @@ rounding_share <- function(shares) {
   1e-13 * shares[1L]
 }
 
-# Copies of a row share its noise, so they are one row of their summed weight. NULL if there are
-# none, or if rows may be equal by chance: where they are many and the widest column is discrete.
-merged_row_weights <- function(fit) {
-  if (is.null(fit$x)) {
-    return(NULL)
-  }
+# For each fitted row, the number of the distinct row that it copies. NULL if there are no copies,
+# or if rows may be equal by nature: one is far the commonest, or they are many and discrete.
+find_copies <- function(fit) {
   along <- function(direction) round(drop(cpp_product(fit$x, cbind(direction))) / fit$sdev[1L], 11L)
-  keys <- along(sin(seq_along(fit$sdev)))
+  keys <- if (!is.null(fit$x)) along(sin(seq_along(fit$sdev)))
   if (anyDuplicated(keys) == 0L) {
     return(NULL)
   }
-  weights <- rowsum(if (is.null(fit$weights)) rep(1, length(keys)) else row_weights(fit), keys)
-  weights <- weights[weights > 0]
+  copies <- match(keys, unique(keys))
+  counts <- tabulate(copies)
   widest <- fit$rotation[which.max(standardised_sdev(fit_standard(fit))), ]
-  values <- if (is_whole(fit)) length(unique(along(widest))) else 0L
-  if (length(weights) > 10L && length(weights) <= max(length(fit$column_sdev), 2 * values)) weights
+  most <- max(length(fit$column_sdev), if (is_whole(fit)) 2 * length(unique(along(widest))))
+  if (length(counts) > 10L && length(counts) <= most && max(counts) <= 10 * min(counts)) copies
 }
 
 # Components without variance come from exact relations, and say nothing about noise. Where

@@ -9,18 +9,14 @@
 #'     in scaled data, it keeps those before a wide gap or above what uncorrelated columns give. On
 #'     a truncated fit, the mean of the remaining variances stands in for the median.}
 #'   \item{`"variance"`}{The fewest that together hold the share `variance`.}
-#'   \item{`"kaiser"`}{Those with more variance than the average column, which
-#'     is 1 for scaled data.}
-#'   \item{`"broken_stick"`}{The leading ones whose share is above that of the
-#'     matching piece of a stick broken at random.}
-#'   \item{`"parallel"`}{Horn's parallel analysis: the leading ones whose
-#'     variance is above the 95th percentile for uncorrelated normal columns
-#'     with the variances of the data. It follows [set.seed()].}
-#'   \item{`"gavish_donoho"`}{Those whose singular value is above a multiple of
-#'     the median one. The multiple depends on the shape of the data, and is
-#'     2.858 for a square.}
-#'   \item{`"minka"`}{The most probable rank under probabilistic PCA, by
-#'     Laplace's approximation.}
+#'   \item{`"kaiser"`}{Those with more variance than the average column, 1 for scaled data.}
+#'   \item{`"broken_stick"`}{The leading ones whose share is above that of the matching piece of a
+#'     stick broken at random.}
+#'   \item{`"parallel"`}{Horn's parallel analysis: the leading ones above the 95th percentile for
+#'     uncorrelated normal columns with the variances of the data. It follows [set.seed()].}
+#'   \item{`"gavish_donoho"`}{Those whose singular value is above a multiple of the median one. The
+#'     multiple depends on the shape of the data, and is 2.858 for a square.}
+#'   \item{`"minka"`}{The most probable rank under probabilistic PCA, by Laplace's approximation.}
 #'   \item{`"cv"`}{The rank that best predicts cells which are held out.}
 #' }
 #' `"gavish_donoho"` needs over half of the components, `"minka"` all of them, and `"cv"` the cells.
@@ -34,26 +30,22 @@
 #' weighted rows as `sum(w)^2 / sum(w^2)`, drop components that unequal weights explain and, where
 #' the fit has scores, take the copies of a row for one row.
 #'
-#' @param fit A fit from [pca()]. For one from [rotate_axes()], the rules see
-#'   the components from before the rotation.
+#' @param fit A fit from [pca()] or [rotate_axes()]. The rules see the unrotated components.
 #' @param method String: the rule.
 #' @param variance Number in (0, 1]: the share for `method = "variance"`.
-#' @param replicates Whole number of at least 20: simulated data sets for
-#'   `method = "parallel"`. It stops at 20 if those leave no doubt.
+#' @param replicates Whole number of at least 20: simulated data sets for `method = "parallel"`. It
+#'   stops at 20 if those leave no doubt.
 #' @param data The matrix or data frame that was fitted, or `NULL`.
-#' @return An integer. It is 0 when no component passes the rule, as for pure
-#'   noise.
-#' @references
-#' Gavish, M. and Donoho, D. L. The optimal hard threshold for singular values
-#' is 4/sqrt(3). arXiv:1305.5870.
+#' @return An integer. It is 0 when no component passes the rule, as for pure noise.
+#' @references Gavish, M. and Donoho, D. L. The optimal hard threshold for singular values is
+#' 4/sqrt(3). arXiv:1305.5870.
 #'
-#' Minka, T. P. Automatic choice of dimensionality for PCA. *NIPS 2000*,
-#' 598-604, as implemented in scikit-learn.
+#' Minka, T. P. Automatic choice of dimensionality for PCA. *NIPS 2000*, 598-604, as implemented in
+#' scikit-learn.
 #'
-#' Horn, J. (1965). A rationale and test for the number of factors in factor
-#' analysis. *Psychometrika* 30, 179-185, as described in `psych::fa.parallel()`.
-#'
-#' The broken stick is the one described in `PCDimension::brokenStick()`.
+#' Horn, J. (1965). A rationale and test for the number of factors in factor analysis.
+#' *Psychometrika* 30, 179-185, as described in `psych::fa.parallel()`. The broken stick is that of
+#' `PCDimension::brokenStick()`.
 #' @examples
 #' fit <- pca(mtcars, scale = TRUE)
 #' choose_k(fit)
@@ -64,10 +56,8 @@
 #' @export
 choose_k <- function(fit, method = "auto", variance = 0.95, replicates = 100L, data = NULL) {
   fit <- open_fit(fit)
-  methods <- c(
-    "auto", "variance", "kaiser", "broken_stick", "parallel", "gavish_donoho", "minka", "cv"
-  )
-  check_choice(method, methods, "method")
+  noise_rules <- c("auto", "parallel", "gavish_donoho", "minka")
+  check_choice(method, c(noise_rules, "variance", "kaiser", "broken_stick", "cv"), "method")
   check_share(variance, "variance", allow_one = TRUE)
   check_count(replicates, "replicates", least = 20L)
   if (!missing(variance) && method != "variance") {
@@ -79,8 +69,7 @@ choose_k <- function(fit, method = "auto", variance = 0.95, replicates = 100L, d
     return(cross_validated_k(table_matrix(observed_table(fit, table)), request_like(fit)))
   }
   apply_rule <- function(fit) {
-    models_noise <- method %in% c("auto", "parallel", "gavish_donoho", "minka")
-    spectrum <- new_spectrum(fit, if (models_noise) merged_row_weights(fit))
+    spectrum <- new_spectrum(fit, if (method %in% noise_rules) find_copies(fit))
     size <- spectrum$size
     k <- switch(method,
       auto = apply_to_noisy_part(k_above_noise, spectrum, fit),
@@ -91,7 +80,7 @@ choose_k <- function(fit, method = "auto", variance = 0.95, replicates = 100L, d
       gavish_donoho = apply_to_noisy_part(k_gavish_donoho, spectrum, fit),
       minka = apply_to_noisy_part(k_minka, spectrum, fit)
     )
-    if (models_noise) allow_for_weights(k, spectrum) else k
+    if (method %in% noise_rules) allow_for_weights(k, spectrum) else k
   }
   k <- apply_rule(fit)
   if (is.na(k) && !is.null(data)) {

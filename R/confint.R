@@ -3,7 +3,7 @@
 #' Draws rows with replacement and fits them as the data were fitted, with the same centring,
 #' scaling, weights, imputation and rotation. Each new component is matched to the closest fitted
 #' one and given its sign, so that swaps and flips do not widen the intervals. The rows that a
-#' [robust][robust_pca] fit left out stay out.
+#' [robust][robust_pca] fit left out stay out. If every row is repeated, copies are drawn together.
 #'
 #' A loading's interval is the estimate plus and minus a t quantile times the root mean squared
 #' deviation of its replicates. Loadings are on the scale that the fit prints. A variance's
@@ -129,11 +129,14 @@ resampler <- function(fit, data, env, k) {
     like <- request_like(fit)
   }
   weights <- if (is.null(fit$weights)) rep(1, table$n) else row_weights(fit)
-  candidates <- which(weights > 0)
+  # Where every row was entered more than once, its copies are drawn together.
+  copies <- find_copies(fit)
+  if (is.null(copies) || min(tabulate(copies)) < 2L) copies <- seq_len(table$n)
+  candidates <- unique(copies[weights > 0])
   # Two to spare where the method allows, in case the last one changes places with them.
   wanted <- refit_components(fit, min(k + 2L, table$d))
   fit_resample <- function() {
-    counts <- tabulate(candidates[sample.int(length(candidates), replace = TRUE)], table$n)
+    counts <- tabulate(candidates[sample.int(length(candidates), replace = TRUE)], table$n)[copies]
     request <- replace(like, "weights", list(counts * weights))
     request$k <- min(wanted, sum(counts > 0L) - centre_cost(fit))
     if (request$k < refit_components(fit, k)) abort("A resample holds too few components.")

@@ -102,7 +102,8 @@ find_bulk <- function(table, request, false_discoveries = 0.025) {
 # column, so that the order of the rows does not matter.
 least_outlying <- function(table, request) {
   k <- if (is.null(request$k)) min(table$d, table$n %/% 4L, 6L) else request$k
-  rows <- order(table_column(table, (table$d + 1L) %/% 2L))[thin(seq_len(table$n), max(1000L, 10L * k))]
+  rows <- order(table_column(table, (table$d + 1L) %/% 2L))
+  rows <- rows[thin(seq_along(rows), max(1000L, 10L * k))]
   n <- length(rows)
   z <- robust_z(table_matrix(table, rows), request$scale, table$names)
   keys <- z %*% sin(seq_len(table$d))

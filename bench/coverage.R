@@ -30,10 +30,12 @@ coverage <- function(name, draw, truth, scale = FALSE, groups = list("1-2" = 1:2
 }
 
 # All components after the `leading` ones have variance 1.
-simulated <- function(n, d, leading, noise = rnorm, note = "", ...) {
+simulated <- function(n, d, leading, noise = rnorm, note = "", disguise = identity, ...) {
   root <- t(qr.Q(qr(matrix(rnorm(d * d), d)))) * sqrt(c(leading, rep(1, d - length(leading))))
   name <- paste0(n, " x ", d, "; ", toString(leading), note)
-  coverage(name, function() matrix(noise(n * d), n) %*% root, crossprod(root), ...)
+  draw <- function() matrix(noise(n * d), n) %*% root
+  truth <- crossprod(disguise(root)) * d / nrow(disguise(root))
+  coverage(name, function() disguise(draw()), truth, ...)
 }
 
 # The table is the population.
@@ -52,6 +54,8 @@ print(row.names = FALSE, rbind(
   simulated(500, 8, c(16, 5), groups = with_noise),
   simulated(100, 8, c(16, 5), note = "; scaled", scale = TRUE),
   simulated(100, 8, c(16, 5), function(n) rt(n, 8) * sqrt(6 / 8), "; t(8)"),
+  simulated(100, 8, c(16, 5), note = "; rows twice", disguise = function(x) rbind(x, x)),
+  simulated(100, 8, c(16, 5), note = "; a mean", disguise = function(x) cbind(x, rowMeans(x))),
   simulated(100, 8, c(9, 7)),
   simulated(100, 8, c(9, 9)),
   simulated(40, 100, c(100, 30), groups = with_noise),

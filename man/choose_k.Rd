@@ -7,21 +7,19 @@
 choose_k(fit, method = "auto", variance = 0.95, replicates = 100L, data = NULL)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca]{pca()}}. For one from \code{\link[=rotate_axes]{rotate_axes()}}, the rules see
-the components from before the rotation.}
+\item{fit}{A fit from \code{\link[=pca]{pca()}} or \code{\link[=rotate_axes]{rotate_axes()}}. The rules see the unrotated components.}
 
 \item{method}{String: the rule.}
 
 \item{variance}{Number in (0, 1]: the share for \code{method = "variance"}.}
 
-\item{replicates}{Whole number of at least 20: simulated data sets for
-\code{method = "parallel"}. It stops at 20 if those leave no doubt.}
+\item{replicates}{Whole number of at least 20: simulated data sets for \code{method = "parallel"}. It
+stops at 20 if those leave no doubt.}
 
 \item{data}{The matrix or data frame that was fitted, or \code{NULL}.}
 }
 \value{
-An integer. It is 0 when no component passes the rule, as for pure
-noise.
+An integer. It is 0 when no component passes the rule, as for pure noise.
 }
 \description{
 Tells how many components stand out from the noise, or meet another rule.
@@ -34,18 +32,14 @@ from the rest. Where the variances never level off into noise, as in spectra, or
 in scaled data, it keeps those before a wide gap or above what uncorrelated columns give. On
 a truncated fit, the mean of the remaining variances stands in for the median.}
 \item{\code{"variance"}}{The fewest that together hold the share \code{variance}.}
-\item{\code{"kaiser"}}{Those with more variance than the average column, which
-is 1 for scaled data.}
-\item{\code{"broken_stick"}}{The leading ones whose share is above that of the
-matching piece of a stick broken at random.}
-\item{\code{"parallel"}}{Horn's parallel analysis: the leading ones whose
-variance is above the 95th percentile for uncorrelated normal columns
-with the variances of the data. It follows \code{\link[=set.seed]{set.seed()}}.}
-\item{\code{"gavish_donoho"}}{Those whose singular value is above a multiple of
-the median one. The multiple depends on the shape of the data, and is
-2.858 for a square.}
-\item{\code{"minka"}}{The most probable rank under probabilistic PCA, by
-Laplace's approximation.}
+\item{\code{"kaiser"}}{Those with more variance than the average column, 1 for scaled data.}
+\item{\code{"broken_stick"}}{The leading ones whose share is above that of the matching piece of a
+stick broken at random.}
+\item{\code{"parallel"}}{Horn's parallel analysis: the leading ones above the 95th percentile for
+uncorrelated normal columns with the variances of the data. It follows \code{\link[=set.seed]{set.seed()}}.}
+\item{\code{"gavish_donoho"}}{Those whose singular value is above a multiple of the median one. The
+multiple depends on the shape of the data, and is 2.858 for a square.}
+\item{\code{"minka"}}{The most probable rank under probabilistic PCA, by Laplace's approximation.}
 \item{\code{"cv"}}{The rank that best predicts cells which are held out.}
 }
 \code{"gavish_donoho"} needs over half of the components, \code{"minka"} all of them, and \code{"cv"} the cells.
@@ -71,14 +65,13 @@ set.seed(1)
 choose_k(fit, "parallel")
 }
 \references{
-Gavish, M. and Donoho, D. L. The optimal hard threshold for singular values
-is 4/sqrt(3). arXiv:1305.5870.
+Gavish, M. and Donoho, D. L. The optimal hard threshold for singular values is
+4/sqrt(3). arXiv:1305.5870.
 
-Minka, T. P. Automatic choice of dimensionality for PCA. \emph{NIPS 2000},
-598-604, as implemented in scikit-learn.
+Minka, T. P. Automatic choice of dimensionality for PCA. \emph{NIPS 2000}, 598-604, as implemented in
+scikit-learn.
 
-Horn, J. (1965). A rationale and test for the number of factors in factor
-analysis. \emph{Psychometrika} 30, 179-185, as described in \code{psych::fa.parallel()}.
-
-The broken stick is the one described in \code{PCDimension::brokenStick()}.
+Horn, J. (1965). A rationale and test for the number of factors in factor analysis.
+\emph{Psychometrika} 30, 179-185, as described in \code{psych::fa.parallel()}. The broken stick is that of
+\code{PCDimension::brokenStick()}.
 }

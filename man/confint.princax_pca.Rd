@@ -41,7 +41,7 @@ A data frame with the columns \code{parameter} (\code{"variance"} or \code{"load
 Draws rows with replacement and fits them as the data were fitted, with the same centring,
 scaling, weights, imputation and rotation. Each new component is matched to the closest fitted
 one and given its sign, so that swaps and flips do not widen the intervals. The rows that a
-\link[=robust_pca]{robust} fit left out stay out.
+\link[=robust_pca]{robust} fit left out stay out. If every row is repeated, copies are drawn together.
 }
 \details{
 A loading's interval is the estimate plus and minus a t quantile times the root mean squared

@@ -163,7 +163,8 @@ test_that("copies of rows leave the choice as it was", {
 test_that("rows of discrete data that are equal by chance all count", {
   symptoms <- 1 * (factor_data(1000L, 8L) > 3)
   expect_gt(sum(duplicated(symptoms)), 800L)
-  expect_null(merged_row_weights(pca(symptoms)))
+  expect_null(find_copies(pca(symptoms)))
+  expect_null(find_copies(pca(rbind(factor_data(), matrix(0, 40L, 7L)))))
 })
 
 test_that("smooth noise does not pass for components", {

@@ -126,3 +126,9 @@ test_that("confint() refuses bad input", {
   expect_refusal(confint(pca(x), R = 100), "Unknown argument")
   expect_refusal(confint(pca(x[1:3, ])), "4 rows")
 })
+
+test_that("a table that was entered four times is no more certain", {
+  x <- factor_data(100L, rank = 1L)
+  width <- function(x) with(seeded_confint(pca(x), k = 1), upper - lower)
+  expect_equal(width(x[rep(1:100, 4L), ]), width(x), tolerance = 0.03)
+})
