@@ -61,6 +61,10 @@ cpp_require_room_to_impute <- function(rows, cols) {
     invisible(.Call(`_princax_cpp_require_room_to_impute`, rows, cols))
 }
 
+cpp_robust_columns <- function(cells, fraction) {
+    .Call(`_princax_cpp_robust_columns`, cells, fraction)
+}
+
 cpp_center_columns <- function(table, standard) {
     .Call(`_princax_cpp_center_columns`, table, standard)
 }

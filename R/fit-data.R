@@ -16,6 +16,8 @@ fitted_table <- function(fit, data, env, purpose) {
     # Scaling would blow up the rounding errors of a constant column.
     constant <- !is_varying(given_standard(fit_standard(fit)))
     cells[, constant] <- rep(rep_len(fit$center, ncol(cells))[constant], each = nrow(cells))
+    indicators <- indicator_columns(fit$standard$levels, ncol(cells))
+    cells[, indicators] <- round(cells[, indicators])
     return(with_fitted_conditions(as_table(cells), fit))
   }
   if (fit$rows$weighted && is.null(fit$weights)) {

@@ -84,7 +84,7 @@
 #'   [pca_conditions].
 #' @param factors String: `"aside"` sets factors and text aside, and `"include"`
 #'   fits them beside the numbers; see [mixed_columns].
-#' @param robust Logical: whether to keep outliers from steering the fit.
+#' @param robust Logical: whether to keep outliers from steering the fit; see [robust_pca].
 #'
 #' @return A list of class `princax_pca` and `pca`. A fit that holds every
 #'   component is also a `prcomp`. It holds no data, and [saveRDS()] keeps it

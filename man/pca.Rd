@@ -73,7 +73,7 @@ columns of \code{x}, or \code{NULL}: what to remove by least squares first. See
 \item{factors}{String: \code{"aside"} sets factors and text aside, and \code{"include"}
 fits them beside the numbers; see \link{mixed_columns}.}
 
-\item{robust}{Logical: whether to keep outliers from steering the fit.}
+\item{robust}{Logical: whether to keep outliers from steering the fit; see \link{robust_pca}.}
 }
 \value{
 A list of class \code{princax_pca} and \code{pca}. A fit that holds every

@@ -188,6 +188,17 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_robust_columns
+Rcpp::List cpp_robust_columns(SEXP cells, double fraction);
+RcppExport SEXP _princax_cpp_robust_columns(SEXP cellsSEXP, SEXP fractionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< double >::type fraction(fractionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_robust_columns(cells, fraction));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_center_columns
 Rcpp::RObject cpp_center_columns(SEXP table, SEXP standard);
 RcppExport SEXP _princax_cpp_center_columns(SEXP tableSEXP, SEXP standardSEXP) {
@@ -359,6 +370,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_gap_factors", (DL_FUNC) &_princax_cpp_gap_factors, 5},
     {"_princax_cpp_first_never_together", (DL_FUNC) &_princax_cpp_first_never_together, 1},
     {"_princax_cpp_require_room_to_impute", (DL_FUNC) &_princax_cpp_require_room_to_impute, 2},
+    {"_princax_cpp_robust_columns", (DL_FUNC) &_princax_cpp_robust_columns, 2},
     {"_princax_cpp_center_columns", (DL_FUNC) &_princax_cpp_center_columns, 2},
     {"_princax_cpp_covariance", (DL_FUNC) &_princax_cpp_covariance, 2},
     {"_princax_cpp_eigen_sym", (DL_FUNC) &_princax_cpp_eigen_sym, 3},

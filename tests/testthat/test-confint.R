@@ -132,3 +132,9 @@ test_that("a table that was entered four times is no more certain", {
   width <- function(x) with(seeded_confint(pca(x), k = 1), upper - lower)
   expect_equal(width(x[rep(1:100, 4L), ]), width(x), tolerance = 0.03)
 })
+
+test_that("a resample may lack a rare level", {
+  frame <- data.frame(factor_data(rank = 1L), kind = factor(rep(1:3, c(1L, 29L, 30L))))
+  fit <- pca(frame, scale = TRUE, factors = "include")
+  expect_equal(expect_silent(seeded_confint(fit, k = 1)), seeded_confint(fit, k = 1, data = frame))
+})
