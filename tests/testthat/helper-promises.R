@@ -3,8 +3,10 @@
 cpu_paths <- princax:::cpp_cpu_paths()
 
 on_cpu_path <- function(path, code) {
+  princax:::cpp_use_lesson(FALSE)
   princax:::cpp_use_cpu_path(path)
   on.exit(princax:::cpp_use_cpu_path(cpu_paths[1]))
+  on.exit(princax:::cpp_use_lesson(TRUE), add = TRUE)
   code
 }
 
