@@ -13,6 +13,10 @@ cpp_least_norm <- function(table, standard, weights) {
     .Call(`_princax_cpp_least_norm`, table, standard, weights)
 }
 
+cpp_triangular_factor <- function(x) {
+    .Call(`_princax_cpp_triangular_factor`, x)
+}
+
 cpp_fit <- function(table, standard, weights, plan, progress) {
     .Call(`_princax_cpp_fit`, table, standard, weights, plan, progress)
 }
@@ -65,6 +69,10 @@ cpp_robust_columns <- function(cells, fraction) {
     .Call(`_princax_cpp_robust_columns`, cells, fraction)
 }
 
+cpp_limits <- function(root) {
+    .Call(`_princax_cpp_limits`, root)
+}
+
 cpp_center_columns <- function(table, standard) {
     .Call(`_princax_cpp_center_columns`, table, standard)
 }
@@ -85,6 +93,14 @@ cpp_leading_signs <- function(axes) {
     .Call(`_princax_cpp_leading_signs`, axes)
 }
 
+cpp_lesson <- function(x) {
+    .Call(`_princax_cpp_lesson`, x)
+}
+
+cpp_use_lesson <- function(is_used) {
+    invisible(.Call(`_princax_cpp_use_lesson`, is_used))
+}
+
 cpp_plain_product <- function(a, b) {
     .Call(`_princax_cpp_plain_product`, a, b)
 }
@@ -103,10 +119,6 @@ cpp_cpu_paths <- function() {
 
 cpp_use_cpu_path <- function(name) {
     invisible(.Call(`_princax_cpp_use_cpu_path`, name))
-}
-
-cpp_set_tuned_blas <- function(is_tuned) {
-    invisible(.Call(`_princax_cpp_set_tuned_blas`, is_tuned))
 }
 
 cpp_may_be_summary <- function(columns, row_names, labels, rows, words, probed) {

@@ -47,6 +47,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_triangular_factor
+Rcpp::RObject cpp_triangular_factor(SEXP x);
+RcppExport SEXP _princax_cpp_triangular_factor(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_triangular_factor(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit
 Rcpp::List cpp_fit(SEXP table, SEXP standard, SEXP weights, SEXP plan, SEXP progress);
 RcppExport SEXP _princax_cpp_fit(SEXP tableSEXP, SEXP standardSEXP, SEXP weightsSEXP, SEXP planSEXP, SEXP progressSEXP) {
@@ -199,6 +209,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_limits
+std::vector<double> cpp_limits(const std::string& root);
+RcppExport SEXP _princax_cpp_limits(SEXP rootSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type root(rootSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_limits(root));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_center_columns
 Rcpp::RObject cpp_center_columns(SEXP table, SEXP standard);
 RcppExport SEXP _princax_cpp_center_columns(SEXP tableSEXP, SEXP standardSEXP) {
@@ -256,6 +276,25 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_lesson
+Rcpp::List cpp_lesson(const arma::mat& x);
+RcppExport SEXP _princax_cpp_lesson(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::mat& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lesson(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_use_lesson
+void cpp_use_lesson(bool is_used);
+RcppExport SEXP _princax_cpp_use_lesson(SEXP is_usedSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< bool >::type is_used(is_usedSEXP);
+    cpp_use_lesson(is_used);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_plain_product
 arma::mat cpp_plain_product(const arma::mat& a, const arma::mat& b);
 RcppExport SEXP _princax_cpp_plain_product(SEXP aSEXP, SEXP bSEXP) {
@@ -306,15 +345,6 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
-// cpp_set_tuned_blas
-void cpp_set_tuned_blas(bool is_tuned);
-RcppExport SEXP _princax_cpp_set_tuned_blas(SEXP is_tunedSEXP) {
-BEGIN_RCPP
-    Rcpp::traits::input_parameter< bool >::type is_tuned(is_tunedSEXP);
-    cpp_set_tuned_blas(is_tuned);
-    return R_NilValue;
-END_RCPP
-}
 // cpp_may_be_summary
 bool cpp_may_be_summary(SEXP columns, SEXP row_names, SEXP labels, const std::vector<int>& rows, SEXP words, R_xlen_t probed);
 RcppExport SEXP _princax_cpp_may_be_summary(SEXP columnsSEXP, SEXP row_namesSEXP, SEXP labelsSEXP, SEXP rowsSEXP, SEXP wordsSEXP, SEXP probedSEXP) {
@@ -358,6 +388,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_condition_effects", (DL_FUNC) &_princax_cpp_condition_effects, 3},
     {"_princax_cpp_column_norms", (DL_FUNC) &_princax_cpp_column_norms, 3},
     {"_princax_cpp_least_norm", (DL_FUNC) &_princax_cpp_least_norm, 3},
+    {"_princax_cpp_triangular_factor", (DL_FUNC) &_princax_cpp_triangular_factor, 1},
     {"_princax_cpp_fit", (DL_FUNC) &_princax_cpp_fit, 5},
     {"_princax_cpp_project", (DL_FUNC) &_princax_cpp_project, 4},
     {"_princax_cpp_reconstruct", (DL_FUNC) &_princax_cpp_reconstruct, 3},
@@ -371,17 +402,19 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_first_never_together", (DL_FUNC) &_princax_cpp_first_never_together, 1},
     {"_princax_cpp_require_room_to_impute", (DL_FUNC) &_princax_cpp_require_room_to_impute, 2},
     {"_princax_cpp_robust_columns", (DL_FUNC) &_princax_cpp_robust_columns, 2},
+    {"_princax_cpp_limits", (DL_FUNC) &_princax_cpp_limits, 1},
     {"_princax_cpp_center_columns", (DL_FUNC) &_princax_cpp_center_columns, 2},
     {"_princax_cpp_covariance", (DL_FUNC) &_princax_cpp_covariance, 2},
     {"_princax_cpp_eigen_sym", (DL_FUNC) &_princax_cpp_eigen_sym, 3},
     {"_princax_cpp_product", (DL_FUNC) &_princax_cpp_product, 4},
     {"_princax_cpp_leading_signs", (DL_FUNC) &_princax_cpp_leading_signs, 1},
+    {"_princax_cpp_lesson", (DL_FUNC) &_princax_cpp_lesson, 1},
+    {"_princax_cpp_use_lesson", (DL_FUNC) &_princax_cpp_use_lesson, 1},
     {"_princax_cpp_plain_product", (DL_FUNC) &_princax_cpp_plain_product, 2},
     {"_princax_cpp_is_bare_numeric", (DL_FUNC) &_princax_cpp_is_bare_numeric, 2},
     {"_princax_integer64_to_double", (DL_FUNC) &_princax_integer64_to_double, 1},
     {"_princax_cpp_cpu_paths", (DL_FUNC) &_princax_cpp_cpu_paths, 0},
     {"_princax_cpp_use_cpu_path", (DL_FUNC) &_princax_cpp_use_cpu_path, 1},
-    {"_princax_cpp_set_tuned_blas", (DL_FUNC) &_princax_cpp_set_tuned_blas, 1},
     {"_princax_cpp_may_be_summary", (DL_FUNC) &_princax_cpp_may_be_summary, 6},
     {"_princax_cpp_column_statistics", (DL_FUNC) &_princax_cpp_column_statistics, 3},
     {"_princax_cpp_find_gaps", (DL_FUNC) &_princax_cpp_find_gaps, 2},

@@ -62,7 +62,7 @@ Rcpp::RObject covariance(SEXP table, SEXP r_standard) {
 Rcpp::List largest_eigenpairs(SEXP r_matrix, size_t k, SEXP names) {
   const DenseCells cells = read_dense(r_matrix);
   const size_t size = cells.cols;
-  require_memory(8 * std::pow(static_cast<double>(size), 2) * (2 * k > size ? 5 : 2),
+  require_memory(8 * std::pow(static_cast<double>(size), 2) * (2 * k > size ? 4 : 2.5),
                  "Ask for a smaller `k`.");
   // R's own memory serves, unless the cells are integers or their squares would leave the range.
   const bool is_double = !cells.columns[0].is_integer;
@@ -76,7 +76,8 @@ Rcpp::List largest_eigenpairs(SEXP r_matrix, size_t k, SEXP names) {
     return is_lesson_size(size, size) ? lesson::eigen_sym(scaled) : eigen_sym(scaled, {k});
   };
   const std::optional<Eigenpairs> pairs = unit == 1 ? solve(matrix) : solve(matrix * unit);
-  if (!pairs) throw princax_error("LAPACK did not converge. Try another BLAS library.");
+  if (!pairs)
+    throw princax_error("The eigenvalues of `x` did not converge. Check it for extreme values.");
   const RMatrix vectors(size, k, names, R_NilValue);
   copy_cells(view(pairs->vectors).col_block({0, k}), vectors.cells);
   fix_signs(vectors.cells);
@@ -176,6 +177,3 @@ std::vector<std::string> cpp_cpu_paths() { return princax::cpu_path_names(); }
 
 // [[Rcpp::export(rng = false)]]
 void cpp_use_cpu_path(const std::string& name) { princax::choose_cpu_path(name); }
-
-// [[Rcpp::export(rng = false)]]
-void cpp_set_tuned_blas(bool is_tuned) { princax::set_tuned_blas(is_tuned); }

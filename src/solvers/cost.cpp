@@ -3,25 +3,15 @@
 #include "../data/dense.h"
 
 namespace princax {
-namespace {
 
-bool tuned_blas = false;
+double eigen_cost(size_t size) { return eigen_cost(size, size); }
 
-}  // namespace
-
-void set_tuned_blas(bool is_tuned) { tuned_blas = is_tuned; }
-
-double eigen_cost(size_t size) {
-  const auto m = static_cast<double>(size);
-  return m * m * (12000 + (tuned_blas ? 10 : 80) * m);
-}
-
+// Half of the reduction is bound by memory. The rest of it, the merges and the vectors are
+// products.
 double eigen_cost(size_t size, size_t count) {
   const auto m = static_cast<double>(size);
   const auto k = static_cast<double>(count);
-  const double reduction = m * m * (2000 + (tuned_blas ? 6 : 50) * m);
-  const double vectors = m * k * (1e5 + 200 * k + (tuned_blas ? 6 : 100) * m);
-  return std::min(reduction + vectors, eigen_cost(size));
+  return m * m * (3000 + 2 * m + cpu_slowdown() * (1500 + 1.3 * m + 3.7 * k));
 }
 
 double orthogonalising_cost(size_t size, size_t basis) {

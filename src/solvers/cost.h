@@ -8,9 +8,6 @@
 
 namespace princax {
 
-// LAPACK is many times slower on the reference BLAS than on a tuned one.
-void set_tuned_blas(bool is_tuned);
-
 // All eigenpairs of a symmetric matrix, or only `count` of them.
 double eigen_cost(size_t size);
 double eigen_cost(size_t size, size_t count);

@@ -53,7 +53,7 @@ Solution solve_in_turn(const Data& data, const Options& options) {
   if (auto pairs = solve_svd(of_rows ? *transposed : data, wanted)) {
     return {std::move(*pairs), Solver::kSvd, of_rows};
   }
-  throw princax_error("LAPACK did not converge with any solver. Try another BLAS library.");
+  throw princax_error("No solver converged. Check the data for extreme values, or scale them.");
 }
 
 // A * A' has the eigenvector u where A' * A has A' * u / sigma. Dividing by a small sigma magnifies

@@ -1,31 +1,19 @@
 #include "symmetric.h"
 
 #include "../data/dense.h"
+#include "../factor/factor.h"
 #include "../runtime/serial_blas.h"
-#include "../runtime/threads.h"
 #include "../runtime/watch.h"
 #include "accuracy.h"
 #include "cost.h"
 #include "krylov.h"
-#include "lapack.h"
 #include "lesson.h"
 
 namespace princax {
 namespace {
 
-// From this order on, LAPACK gains more from its threads than ours lose to them afterwards.
-constexpr size_t kThreadedOrder = 600;
-// From this order on, the products within eig_sym are large enough to take over.
-constexpr size_t kLargeOrder = 200;
-
-// LAPACK lists the smallest eigenvalue first.
-Eigenpairs largest_first(Eigenpairs pairs) {
-  const size_t count = pairs.values.n_elem;
-  std::reverse(pairs.values.begin(), pairs.values.end());
-  for (size_t j = 0; j < count / 2; ++j) pairs.vectors.swap_cols(j, count - 1 - j);
-  checkpoint();
-  return pairs;
-}
+// Up to this order LAPACK is as quick, on any BLAS.
+constexpr size_t kSmallOrder = 24;
 
 std::optional<Eigenpairs> by_krylov(const arma::mat& matrix, const Wanted& wanted) {
   const size_t size = matrix.n_rows;
@@ -43,35 +31,30 @@ std::optional<Eigenpairs> by_krylov(const arma::mat& matrix, const Wanted& wante
   return krylov(problem);
 }
 
-// `routine` is one of lapack.h, and overwrites the copy that it is given.
-template <class Routine>
-std::optional<Eigenpairs> by_lapack(Routine routine, const arma::mat& matrix, size_t count) {
-  std::optional<SerialBlas> serial;
-  if (matrix.n_rows < kThreadedOrder) serial.emplace();
-  arma::mat copy = uninitialised(matrix.n_rows, matrix.n_cols);
-  copy_cells(view(matrix), view(copy));
+std::optional<Eigenpairs> largest(const arma::mat& matrix, size_t count) {
+  if (matrix.n_rows <= kSmallOrder) {
+    const SerialBlas serial;
+    return lesson::eigen_sym(matrix);
+  }
   Eigenpairs pairs{arma::vec(count), uninitialised(matrix.n_rows, count)};
-  if (!routine(view(copy), pairs.values.memptr(), view(pairs.vectors))) return std::nullopt;
-  return largest_first(std::move(pairs));
+  if (!symmetric_eigenpairs(view(matrix), pairs.values.memptr(), view(pairs.vectors))) {
+    return std::nullopt;
+  }
+  return pairs;
 }
 
 }  // namespace
 
 std::optional<Eigenpairs> eigen_sym(const arma::mat& matrix) {
-  if (matrix.n_rows >= kLargeOrder) return by_lapack(all_eigenpairs, matrix, matrix.n_rows);
-  const SerialBlas serial;
-  return lesson::eigen_sym(matrix);
+  return largest(matrix, matrix.n_rows);
 }
 
 std::optional<Eigenpairs> eigen_sym(const arma::mat& matrix, const Wanted& wanted) {
   std::optional<Eigenpairs> pairs = by_krylov(matrix, wanted);
   if (pairs) return pairs;
   begin_stage("eigenvectors");
-  if (eigen_cost(matrix.n_rows, wanted.most) < eigen_cost(matrix.n_rows)) {
-    pairs = by_lapack(largest_eigenpairs, matrix, wanted.most);
-    if (pairs) return pairs;
-  }
-  return eigen_sym(matrix);
+  // The repair of small components is cheaper with every vector than with most of them.
+  return largest(matrix, 2 * wanted.most > matrix.n_rows ? matrix.n_rows : wanted.most);
 }
 
 }  // namespace princax

@@ -1,4 +1,4 @@
-// The symmetric eigenproblem. Each function gives nothing if LAPACK does not converge.
+// The symmetric eigenproblem. Each function gives nothing if an iteration does not converge.
 #pragma once
 
 #include <optional>
