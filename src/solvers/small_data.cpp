@@ -20,6 +20,16 @@ bool is_lesson_used = true;
 // Whether products of a few such numbers stay far from overflow and underflow.
 bool is_moderate(double value) { return value == 0 || std::abs(std::ilogb(value)) < 200; }
 
+// The lesson knows only the rows' own mean. A standard may come from other rows, or skip gaps.
+bool has_same_center(const Standard& standard, const arma::mat& x, const arma::mat& centred) {
+  for (size_t j = 0; j < x.n_cols; ++j) {
+    const double asked = x(0, j) - standard.center[j] - standard.center_low[j];
+    const double rounding = 1e-14 * (std::abs(asked) + standard.sdev[j]);
+    if (!(std::abs(centred(0, j) - asked) <= rounding)) return false;
+  }
+  return true;
+}
+
 void apply_scale(const PlainTable& table, arma::mat& centred) {
   const double* scale = table.standard.scale;
   for (size_t j = 0; j < centred.n_cols; ++j) {
@@ -51,16 +61,17 @@ std::optional<arma::mat> center_by_lesson(const PlainTable& table) {
   const Standard& standard = table.standard;
   const auto* dense = dynamic_cast<const DenseCells*>(&table.cells);
   if (dense == nullptr || !is_lesson_size(dense->rows, dense->cols)) return std::nullopt;
-  // Only a centre that is the mean has a low part.
-  if (standard.center_low == nullptr || standard.fill != nullptr || standard.conditions)
-    return std::nullopt;
+  if (standard.center == nullptr || standard.center_low == nullptr) return std::nullopt;
+  if (standard.fill != nullptr || standard.conditions) return std::nullopt;
   const size_t cols = dense->cols;
   for (const double* values : {standard.center, standard.sdev, standard.scale}) {
     if (values != nullptr && !std::all_of(values, values + cols, is_moderate)) return std::nullopt;
   }
   arma::mat x = uninitialised(dense->rows, cols);
   copy_cells(dense->operand(), view(x));
-  return lesson::center_columns(x);
+  arma::mat centred = lesson::center_columns(x);
+  if (!has_same_center(standard, x, centred)) return std::nullopt;
+  return centred;
 }
 
 std::optional<Eigenpairs> solve_by_lesson(const PlainTable& table, const Data& data, bool of_rows,

@@ -15,6 +15,14 @@ test_that("covariance() keeps columns of very different units and large means", 
   expect_equal(covariance(case_c + 1e12), cov(case_c), tolerance = 1e-14)
 })
 
+test_that("centring obeys a standard from other rows, and keeps gaps as gaps", {
+  standard <- princax:::centring(princax:::cpp_column_statistics(case_c, NULL), TRUE, list())
+  for (x in list(case_c[1:3, ], replace(case_c, 7, NA))) {
+    centred <- princax:::cpp_center_columns(list(cells = x), standard)
+    expect_equal(c(centred), c(sweep(x, 2, colMeans(case_c))))
+  }
+})
+
 test_that("eigen_sym() finds the largest k of any symmetric matrix", {
   withr::local_seed(1)
   size <- 500
