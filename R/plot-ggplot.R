@@ -110,7 +110,7 @@ gg_legend <- function(figure, parts) {
     legend.position = place, legend.box = "vertical", legend.margin = ggplot2::margin(),
     legend.box.spacing = points(4), legend.spacing = points(4), legend.spacing.x = points(2),
     legend.key.size = points(11), legend.title = ggplot2::element_text(size = ggplot2::rel(0.85)),
-    legend.justification = if (place == "bottom" && !is.null(figure$y_ticks)) "right" else "center"
+    legend.justification = "right"
   )
   c(parts, unname(scales), list(theme))
 }

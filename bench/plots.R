@@ -5,10 +5,10 @@
 library(princax)
 invisible(suppressMessages(lapply(c("broom", "factoextra", "ggfortify"), loadNamespace)))
 
-# The median of as many runs as fit in a third of a second, and of at least one.
+# The median of as many runs as fit in a fifth of a second, and of at least one.
 milliseconds <- function(run) {
   times <- numeric()
-  while (sum(times) < 0.3) {
+  while (sum(times) < 0.2) {
     started <- Sys.time()
     run()
     times <- c(times, as.double(Sys.time() - started, units = "secs"))
@@ -54,6 +54,10 @@ plot_jobs <- function(fit, peer, data) {
     "`biplot()`" = list(
       \() stats::biplot(fit), "`biplot()`", \() suppressWarnings(stats::biplot(peer))
     ),
+    "`plot()` pairs" = list(
+      \() plot(fit, "pairs", components = 1:3), "`pairs()`",
+      \() graphics::pairs(peer$x[, 1:3], col = data$group, upper.panel = NULL)
+    ),
     "`autoplot()` scree" = list(
       \() ggplot2::autoplot(fit, "scree"), "`fviz_eig()`", \() factoextra::fviz_eig(peer)
     ),
@@ -64,6 +68,10 @@ plot_jobs <- function(fit, peer, data) {
     "`autoplot()` circle" = list(
       \() ggplot2::autoplot(fit, "circle"), "`fviz_pca_var()`",
       \() factoextra::fviz_pca_var(peer, select.var = list(contrib = 15))
+    ),
+    "`autoplot()` contributions" = list(
+      \() ggplot2::autoplot(fit, "contributions"), "`fviz_contrib()`",
+      \() factoextra::fviz_contrib(peer, "var", top = 20)
     )
   )
 }

@@ -64,6 +64,7 @@ test_that("the circle's arrows end at the correlations, each with its name", {
     expect_equal(marks_at(marks$arrows, correlations)$x0, rep(0, 4))
     expect_equal(range(marks$lines$x^2 + marks$lines$y^2), c(1, 1))
   }
+  expect_setequal(both$base$text$label, names(iris)[1:4])
   text <- both$base$text[match(names(iris)[1:4], both$base$text$label), ]
   expect_lt(max(abs(cbind(text$x, text$y) - correlations)), 0.3)
 })
