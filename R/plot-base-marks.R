@@ -53,7 +53,7 @@ thin_crowd <- function(data, rows, opacity, per_inch = 50) {
   rows <- rows[(is_within(data$x, 0, panel[1L]) & is_within(data$y, 0, panel[2L]))[rows]]
   square <- floor(per_inch * data$x) + floor(per_inch * data$y) * ceiling(per_inch * panel[1L] + 1)
   rare <- is_rare(data)
-  square <- (2 * square + rare)[rows]
+  square <- as.integer(2 * square[rows] + rare[rows])
   first <- match(square, square)
   counts <- tabulate(first, length(rows))
   kept <- counts > 0L

@@ -78,6 +78,7 @@ line_inches <- function() {
 # is open. So the panel opens without margins, is measured, and opens again.
 open_frame <- function(figure) {
   own_margins <- graphics::par("mar")
+  figure[c("xlim", "ylim")] <- lapply(c("x", "y"), figure_limits, figure = figure)
   open_window(figure, mar = rep(0, 4L), new = graphics::par("new"))
   sizes <- measure_frame(figure)
   is_titled <- is_grid(figure) | !c(identical(figure$xlab, ""), identical(figure$ylab, ""))

@@ -81,9 +81,10 @@ ellipse_layers <- function(points, key, weights, level) {
   source <- points$data[setdiff(names(points$data), c("shape_key", if (is_ramp(key)) "key"))]
   source$weight <- if (is.null(weights)) 1 else weights[points$row]
   source$weight[as.integer(source$key) %in% key$rest] <- 0
-  panel <- (seq_len(nrow(source)) - 1L) %/% max(points$row)
+  panel <- cumsum(points$row == 1L)
   source$piece <- 100L * panel + if (is.null(source$key)) 0L else as.integer(source$key)
-  outlines <- do.call(rbind, lapply(unname(split(source, source$piece)), ellipse_outline, level))
+  outline <- function(rows) ellipse_outline(lapply(source, `[`, rows), level)
+  outlines <- do.call(rbind, lapply(unname(split(seq_len(nrow(source)), source$piece)), outline))
   if (is.null(outlines)) {
     return(NULL)
   }

@@ -80,7 +80,7 @@ drawn_key <- function(key, column, layers) {
     return(key)
   }
   codes <- lapply(layers, function(layer) {
-    as.integer(layer$data[[column]])[is.finite(layer$data$x) & is.finite(layer$data$y)]
+    as.integer(layer$data[[column]])[is.finite(layer$data$x + layer$data$y)]
   })
   is_drawn <- tabulate(unlist(codes, use.names = FALSE), length(key$levels)) > 0L
   key[c("levels", "labels")] <- lapply(key[c("levels", "labels")], `[`, is_drawn)

@@ -74,9 +74,10 @@ biplot_figure <- function(fit, components = NULL, colour = NULL, shape = NULL, e
   layers <- c(origin_layers(), layers[!is_label], arrows, layers[is_label])
   titles <- paste0(component_titles(fit, components), if (any(scale > 0)) ", rescaled")
   # The arrows' labels need room beyond their tips.
+  widened <- function(ends) ends + c(-0.06, 0.06) * diff(ends)
   new_figure(
     layers, titles[1L], titles[2L], cloud$keys,
-    reach = list(x = 1.15 * tips[, 1L], y = 1.15 * tips[, 2L]), asp = 1,
+    reach = lapply(c(x = "x", y = "y"), function(side) widened(layer_range(layers, side))), asp = 1,
     note = c(cloud_note(layers), top_note(shown, length(candidates), top))
   )
 }
