@@ -71,6 +71,7 @@ std::optional<arma::mat> center_by_lesson(const PlainTable& table) {
   copy_cells(dense->operand(), view(x));
   arma::mat centred = lesson::center_columns(x);
   if (!has_same_center(standard, x, centred)) return std::nullopt;
+  apply_scale(table, centred);
   return centred;
 }
 
@@ -78,7 +79,6 @@ std::optional<Eigenpairs> solve_by_lesson(const PlainTable& table, const Data& d
                                           const Wanted& wanted) {
   std::optional<arma::mat> centred = center_by_lesson(table);
   if (!centred) return std::nullopt;
-  apply_scale(table, *centred);
   if (of_rows) arma::inplace_trans(*centred);
   const SerialBlas serial;
   std::optional<Eigenpairs> pairs = lesson::eigen_sym(lesson::covariance(*centred));

@@ -22,8 +22,8 @@ struct PlainTable {
   double unit = 1;
 };
 
-// Step 1. Nothing unless the table is small, dense, complete, centred on its mean alone and far
-// from overflow.
+// Step 1, and the scale. Nothing unless the table is small, dense, complete, centred on its mean
+// alone and far from overflow.
 std::optional<arma::mat> center_by_lesson(const PlainTable& table);
 
 // All four steps. `data` is the standardised table or, if `of_rows`, its transpose. As from any

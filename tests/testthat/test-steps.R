@@ -21,6 +21,9 @@ test_that("centring obeys a standard from other rows, and keeps gaps as gaps", {
     centred <- princax:::cpp_center_columns(list(cells = x), standard)
     expect_equal(c(centred), c(sweep(x, 2, colMeans(case_c))))
   }
+  standard$scale <- c(2, 3, 5)
+  scaled <- princax:::cpp_center_columns(list(cells = case_c), standard)
+  expect_equal(c(scaled), c(scale(case_c, scale = standard$scale)))
 })
 
 test_that("eigen_sym() finds the largest k of any symmetric matrix", {
