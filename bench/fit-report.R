@@ -1,9 +1,14 @@
 # Prints the tables of docs/benchmarks.md from the results of bench/fit.R, and draws its chart.
-# Usage: Rscript bench/fit-report.R
-source("bench/workloads.R")
+# Usage: Rscript bench/fit-report.R [GFLOPS GIGABYTES_PER_SECOND]
+# The two numbers are the machine's limits, for arithmetic in doubles and for reading memory.
+source("bench/fit-data.R")
+source("bench/fit-peers.R")
 
-results <- do.call(rbind, lapply(Sys.glob(".build/bench/*.csv"), utils::read.csv))
-own_methods <- c("princax", "avx2", "portable")
+machine <- 1e9 * as.numeric(c(commandArgs(trailingOnly = TRUE), 286, 54)[1:2])
+results <- do.call(rbind, lapply(Sys.glob(file.path(bench_folder, "*.csv")), utils::read.csv))
+workloads <- c(main_workloads, other_workloads)
+titles <- c(openblas = "OpenBLAS", avx2 = "Held to AVX2", reference = "Reference BLAS")
+titles <- titles[names(titles) %in% results$setting]
 
 figure <- function(values, digits = 2) {
   vapply(signif(values, digits), format, "", scientific = FALSE, big.mark = ",")
@@ -14,78 +19,109 @@ print_table <- function(table) {
   cat(paste("|", apply(cells, 1, paste, collapse = " | "), "|"), "", sep = "\n")
 }
 
-geometric_mean <- function(ratios) exp(mean(log(ratios)))
-
-# princax beside the fastest peer whose sdev are within 1e-6.
-compare <- function(name, blas, method = "princax") {
-  runs <- results[results$workload == name & results$blas == blas, ]
-  own <- runs[runs$method == method, ]
-  peers <- runs[!runs$method %in% own_methods & runs$finished & runs$error <= 1e-6, ]
-  best <- peers[which.min(peers$seconds), ]
-  cbind(own, peer = best$method, peer_seconds = best$seconds, ratio = best$seconds / own$seconds)
+runs_of <- function(names, setting, method = "princax") {
+  runs <- results[results$setting == setting & results$method == method, ]
+  runs[match(names, runs$workload), ]
 }
 
-compare_all <- function(names, ...) do.call(rbind, lapply(names, compare, ...))
+# Each workload's fastest peer within the error limit, and how many times longer it takes.
+fastest_peers <- function(names, setting) {
+  peers <- results[results$setting == setting & !results$method %in% c("princax", "one thread"), ]
+  peers <- peers[!peers$finished | peers$error <= error_limit, ]
+  peers <- peers[order(peers$seconds), ]
+  best <- peers[match(names, peers$workload), ]
+  cbind(best, ratio = best$seconds / runs_of(names, setting)$seconds)
+}
 
-print_ratios <- function(names) {
-  tuned <- compare_all(names, "OpenBLAS")
-  plain <- compare_all(names, "reference")
-  against <- function(runs) {
-    sprintf("**%sx** %s, %s", figure(runs$ratio), runs$peer, figure(runs$peer_seconds))
-  }
-  print_table(data.frame(
-    Workload = names, "n x d" = paste(figure(tuned$n, 9), "x", figure(tuned$d, 9)), k = tuned$k,
-    OpenBLAS = figure(tuned$seconds), "Fastest peer" = against(tuned),
-    Reference = figure(plain$seconds), "Fastest R peer" = against(plain),
-    Error = sprintf("%.0e", pmax(tuned$error, plain$error)),
-    "Extra / input MB" = sprintf("%.0f / %.0f", tuned$extra_mb, tuned$input_mb),
+# The least time in doubles. A direct solver forms the cross-product and, for a whole fit, takes
+# 14/3 m^3 operations to solve it; it reads or writes the data's size three times.
+least_seconds <- function(runs) {
+  size <- pmin(runs$n, runs$d)
+  cells <- as.numeric(runs$n) * runs$d
+  scores <- ifelse(runs$bytes < 4 * cells, 0, 2 * cells * runs$k)
+  solving <- ifelse(runs$k >= size - 1, 14 / 3 * size^3, 0)
+  direct <- pmax((cells * size + solving + scores) / machine[1], 3 * runs$bytes / machine[2])
+  passes <- vapply(workloads[runs$workload], function(workload) as.numeric(workload$passes), 0)
+  ifelse(is.na(passes), direct, passes * runs$bytes / machine[2] + scores / machine[1])
+}
+
+print_peers <- function(names) {
+  own <- runs_of(names, names(titles)[1])
+  table <- data.frame(
+    Workload = names, "n x d" = paste(figure(own$n, 9), "x", figure(own$d, 9)), k = own$k,
     check.names = FALSE
-  ))
-  cat(sprintf(
-    "Geometric means: %.1fx with OpenBLAS, %.0fx with the reference BLAS.\n\n",
-    geometric_mean(tuned$ratio), geometric_mean(plain$ratio)
-  ))
-}
-
-print_paths <- function(names) {
-  paths <- intersect(own_methods, results$method)
-  rows <- lapply(paths, function(path) {
-    runs <- compare_all(names, "OpenBLAS", path)
-    c(path, figure(runs$seconds), sprintf("%.1fx", geometric_mean(runs$ratio)))
-  })
-  print_table(stats::setNames(as.data.frame(do.call(rbind, rows)), c("Path", names, "Mean ratio")))
-}
-
-print_peers <- function(names, blas) {
-  runs <- results[results$blas == blas & !results$method %in% own_methods, ]
-  runs$cell <- ifelse(
-    runs$finished, sprintf("%s, %.0e, %.0f", figure(runs$seconds), runs$error, runs$extra_mb),
-    "stopped"
   )
-  cells <- tapply(runs$cell, runs[c("workload", "method")], identity, default = "")[names, ]
-  print_table(data.frame(Workload = names, cells, check.names = FALSE))
+  for (setting in names(titles)) {
+    best <- fastest_peers(names, setting)
+    above <- ifelse(best$finished, "", ">")
+    table[[titles[[setting]]]] <- sprintf(
+      "%s: **%s%sx** %s", figure(runs_of(names, setting)$seconds), above, figure(best$ratio),
+      best$method
+    )
+  }
+  print_table(table)
+}
+
+print_details <- function(names, with_limit) {
+  own <- runs_of(names, "openblas")
+  errors <- results[results$method == "princax", c("workload", "error")]
+  table <- data.frame(
+    Workload = names, Seconds = figure(own$seconds), Limit = figure(least_seconds(own)),
+    "Share of the limit" = sprintf("%.0f%%", 100 * least_seconds(own) / own$seconds),
+    "Two threads over one" = sprintf("%.2fx", thread_gains(names)),
+    Error = sprintf("%.0e", tapply(errors$error, errors$workload, max)[names]),
+    "Extra / input MB" = sprintf("%.0f / %.0f", own$extra_mb, own$bytes / 1e6),
+    check.names = FALSE
+  )
+  print_table(if (with_limit) table else table[-(3:4)])
+}
+
+thread_gains <- function(names) {
+  runs_of(names, "openblas", "one thread")$seconds / runs_of(names, "openblas")$seconds
+}
+
+print_summary <- function(groups) {
+  measures <- lapply(names(titles), function(setting) function(x) fastest_peers(x, setting)$ratio)
+  names(measures) <- paste0(titles, ", over the fastest peer")
+  measures[["Two threads over one"]] <- thread_gains
+  measures[["Speed on the reference BLAS over OpenBLAS"]] <- function(x) {
+    runs_of(x, "openblas")$seconds / runs_of(x, "reference")$seconds
+  }
+  cells <- lapply(groups, function(names) {
+    vapply(measures, function(measure) {
+      ratios <- measure(names)
+      mean <- exp(mean(log(ratios)))
+      sprintf("%sx; %sx (%s)", figure(mean), figure(min(ratios)), names[order(ratios)[1]])
+    }, "")
+  })
+  print_table(data.frame("Geometric mean; lowest" = names(measures), cells, check.names = FALSE))
 }
 
 draw_chart <- function(names, file) {
   grDevices::png(file, width = 1500, height = 640, res = 160)
   on.exit(grDevices::dev.off())
-  graphics::par(mfrow = c(1, 2), mar = c(4, 6, 2.5, 1), las = 1, mgp = c(2.3, 0.6, 0), tcl = -0.3)
-  titles <- c(OpenBLAS = "OpenBLAS: fastest peer", reference = "Reference BLAS: fastest R peer")
-  for (blas in names(titles)) {
-    ratios <- compare_all(rev(names), blas)$ratio
+  graphics::par(
+    mfrow = c(1, length(titles)), mar = c(4, 6, 2.5, 1), las = 1, mgp = c(2.3, 0.6, 0), tcl = -0.3
+  )
+  graphics::par(cex = 0.8)
+  for (setting in names(titles)) {
+    best <- fastest_peers(rev(names), setting)
     heights <- graphics::barplot(
-      ratios,
-      names.arg = rev(names), horiz = TRUE, col = "#0072B2", border = NA, main = titles[[blas]],
-      xlim = c(0, 1.18 * max(ratios)), xlab = "Times faster (dashed: as fast)", cex.main = 1
+      best$ratio,
+      names.arg = rev(names), horiz = TRUE, col = "#0072B2", border = NA, main = titles[[setting]],
+      xlim = c(0, 1.3 * max(best$ratio)), xlab = "Times the fastest peer", cex.main = 1
     )
     graphics::abline(v = 1, lty = 2, col = "#D55E00")
-    graphics::text(pmax(ratios, 1), heights, paste0(figure(ratios), "x"), pos = 4, cex = 0.85)
+    labels <- paste0(ifelse(best$finished, "", ">"), figure(best$ratio), "x")
+    graphics::text(pmax(best$ratio, 1), heights, labels, pos = 4, cex = 0.85)
   }
 }
 
-main <- names(main_workloads)
-print_ratios(main)
-print_ratios(names(other_workloads))
-print_paths(main)
-for (blas in c("OpenBLAS", "reference")) print_peers(c(main, "fashion"), blas)
-draw_chart(main, "docs/benchmarks.png")
+groups <- list("Main workloads" = names(main_workloads), "The others" = names(other_workloads))
+groups <- Filter(length, lapply(groups, intersect, results$workload))
+print_summary(groups)
+for (group in names(groups)) {
+  print_peers(groups[[group]])
+  print_details(groups[[group]], with_limit = group == "Main workloads")
+}
+draw_chart(groups[[1]], "docs/benchmarks.png")

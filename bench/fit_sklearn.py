@@ -1,6 +1,6 @@
-"""Times one of scikit-learn's solvers on a workload that bench/fit.R wrote.
+"""Times one of scikit-learn's solvers on a workload that bench/fit.R prepared.
 
-Usage: python fit_sklearn.py STEM ROWS COLS K SOLVER RESULT
+Usage: python fit_sklearn.py STEM ROWS COLS K "SOLVER PRECISION" RESULT
 The result is one line: seconds, extra bytes, and the standard deviations.
 """
 import os
@@ -17,9 +17,11 @@ def resident_bytes(field):
         return next(1024 * int(line.split()[1]) for line in status if line.startswith(field))
 
 
-stem, solver, result = sys.argv[1], sys.argv[5], sys.argv[6]
+stem, result = sys.argv[1], sys.argv[6]
+solver, precision = sys.argv[5].split()
 rows, cols, k = map(int, sys.argv[2:5])
-x = np.fromfile(stem + ".values")
+# The conversion to floats is not timed: such users hold their data that way.
+x = np.fromfile(stem + ".values").astype(precision, copy=False)
 if os.path.exists(stem + ".starts"):
     slots = [np.fromfile(stem + suffix, dtype=np.int32) for suffix in (".positions", ".starts")]
     x = sparse.csc_matrix((x, *slots), shape=(rows, cols)).tocsr()
@@ -28,7 +30,7 @@ else:
     x = np.ascontiguousarray(x.reshape(cols, rows).T)
 
 times = []
-while len(times) < 3 and sum(times) < 3 or len(times) < 7 and sum(times) < 0.5:
+while len(times) < 3 and sum(times) < 1 or len(times) < 7 and sum(times) < 0.4:
     model, scores = PCA(k, svd_solver=solver, random_state=0), None
     with open("/proc/self/clear_refs", "w") as refs:
         refs.write("5")
@@ -37,4 +39,4 @@ while len(times) < 3 and sum(times) < 3 or len(times) < 7 and sum(times) < 0.5:
     times.append(time.perf_counter() - started)
     if len(times) == 1:
         extra = max(0, resident_bytes("VmHWM") - before - scores.nbytes - model.components_.nbytes)
-    np.savetxt(result, np.r_[min(times), extra, np.sqrt(model.explained_variance_)][None])
+np.savetxt(result, np.r_[min(times), extra, np.sqrt(model.explained_variance_)][None])

@@ -33,23 +33,32 @@ fashion_mnist <- function() {
   matrix(as.double(readBin(images, "raw", 60000 * 784)), 60000, byrow = TRUE)
 }
 
-workload <- function(make, k = NULL) list(make = make, k = k)
+# What single-cell users fit: such counts, scaled by column, cut off at 10 and dense.
+scaled_counts <- function(n, d) {
+  x <- as.matrix(grouped_counts(n, d, 0.15))
+  for (j in seq_len(d)) x[, j] <- pmin(10, (x[, j] - mean(x[, j])) / stats::sd(x[, j]))
+  x
+}
+
+# `passes` is how often a Krylov solver must read the data, where that solver is the quicker one.
+workload <- function(make, k = NULL, passes = NA) list(make = make, k = k, passes = passes)
 
 main_workloads <- list(
   thin = workload(function() signal_and_noise(1e6, 20)),
   tall = workload(function() signal_and_noise(1e5, 200)),
   images = workload(function() signal_and_noise(60000, 784), 50),
-  cells = workload(function() signal_and_noise(20000, 2000), 50),
+  fashion = workload(fashion_mnist, 50),
+  cells = workload(function() signal_and_noise(20000, 2000), 50, passes = 20),
+  scaled = workload(function() scaled_counts(30000, 2000), 50),
   square = workload(function() signal_and_noise(2000, 2000)),
-  big = workload(function() signal_and_noise(6000, 6000), 10),
+  big = workload(function() signal_and_noise(6000, 6000), 10, passes = 11),
   wide = workload(function() signal_and_noise(200, 50000)),
-  genotypes = workload(function() signal_and_noise(1000, 40000), 10),
-  sparse = workload(function() grouped_counts(30000, 10000), 50)
+  genotypes = workload(function() signal_and_noise(1000, 40000), 10, passes = 11),
+  sparse = workload(function() grouped_counts(30000, 10000), 50, passes = 56)
 )
 
 # Other spectra, other shapes and real data.
 other_workloads <- list(
-  fashion = workload(fashion_mnist, 50),
   fashion_few = workload(fashion_mnist, 2),
   flat = workload(function() signal_and_noise(8000, 3000, sizes = 0), 10),
   flat_wide = workload(function() signal_and_noise(1500, 20000, sizes = 0), 20),
