@@ -4,10 +4,12 @@
 #include <random>
 #include <vector>
 
+#include "../src/data/dense_cells.h"
+#include "../src/data/sparse_cells.h"
 #include "../src/data/standardised.h"
-#include "../src/data/statistics.h"
 #include "../src/kernels/cpu.h"
 #include "../src/kernels/product.h"
+#include "../src/kernels/whole_numbers.h"
 #include "../src/runtime/threads.h"
 
 namespace {
@@ -46,10 +48,11 @@ Matrix plain_inner_product(const Matrix& a, const Matrix& b) {
 class Storages {
  public:
   explicit Storages(const Matrix& raw) : integers_(raw.cells.begin(), raw.cells.end()) {
-    all_.assign(3, Cells{raw.rows, raw.cols, {}, std::nullopt, false});
+    std::vector<Column> doubles;
+    std::vector<Column> integers;
     for (size_t col = 0; col < raw.cols; ++col) {
-      all_[0].columns.push_back({&raw.cells[col * raw.rows]});
-      all_[1].columns.push_back({&integers_[col * raw.rows], true});
+      doubles.push_back({&raw.cells[col * raw.rows]});
+      integers.push_back({&integers_[col * raw.rows], true});
       for (size_t row = 0; row < raw.rows; ++row) {
         if (raw(row, col) == 0) continue;
         positions_.push_back(static_cast<int>(row));
@@ -57,21 +60,25 @@ class Storages {
       }
       starts_.push_back(static_cast<int>(values_.size()));
     }
-    all_[2].sparse = {raw.cols, raw.rows, starts_.data(), positions_.data(), {values_.data()}};
+    const Compressed sparse{
+        raw.cols, raw.rows, starts_.data(), positions_.data(), {values_.data()}};
+    all_.push_back(std::make_unique<DenseCells>(raw.rows, doubles));
+    all_.push_back(std::make_unique<DenseCells>(raw.rows, integers));
+    all_.push_back(std::make_unique<SparseCells>(sparse, false));
   }
 
-  const std::vector<Cells>& all() const { return all_; }
+  const std::vector<std::unique_ptr<Cells>>& all() const { return all_; }
 
  private:
   std::vector<int> integers_;
   std::vector<int> starts_{0};
   std::vector<int> positions_;
   std::vector<double> values_;
-  std::vector<Cells> all_;
+  std::vector<std::unique_ptr<Cells>> all_;
 };
 
 bool means_are_right(const Cells& cells, const Matrix& raw) {
-  const std::vector<ColumnStatistics> statistics = column_statistics(cells, nullptr);
+  const std::vector<ColumnStatistics> statistics = cells.statistics({});
   for (size_t col = 0; col < raw.cols; ++col) {
     double sum = 0;
     for (size_t row = 0; row < raw.rows; ++row) sum += raw(row, col);
@@ -97,19 +104,54 @@ bool products_are_right(size_t rows, size_t cols, size_t vectors) {
   const Matrix cross_by_b = plain_inner_product(cross, b);
 
   const Storages storages(raw);
-  for (const Cells& cells : storages.all()) {
-    const Standardised table(cells, {twos.data(), nullptr, twos.data(), twos.data(), {}},
-                             weights.data());
+  Standard standard;
+  standard.center = standard.scale = standard.sdev = twos.data();
+  for (const std::unique_ptr<Cells>& cells : storages.all()) {
+    const Standardised table(*cells, standard, weights.data());
     Matrix square{cols, cols};
+    Matrix rough{cols, cols};
     Matrix image{cols, vectors};
     table.data().cross(square.view());
+    table.data().rough_cross(rough.view());
     cross_times(table.data(), b.view().read_only(), image.view());
-    if (square.cells != cross.cells || image.cells != cross_by_b.cells ||
-        !means_are_right(cells, raw)) {
+    if (square.cells != cross.cells || rough.cells != cross.cells ||
+        image.cells != cross_by_b.cells || !means_are_right(*cells, raw)) {
       return false;
     }
   }
   return true;
+}
+
+// Unweighted doubles are read in place, and their whole numbers are multiplied as integers.
+bool plain_products_are_right(size_t rows, size_t cols, size_t vectors) {
+  Matrix raw = whole_numbers(rows, cols);
+  Matrix b = whole_numbers(rows, vectors);
+  std::vector<Column> columns;
+  Matrix centred{rows, cols};
+  for (size_t col = 0; col < cols; ++col) {
+    const auto shift = static_cast<double>(col % 8) / 4;
+    columns.push_back({&raw.cells[col * rows], false, 1, shift, 2, 0.5});
+    for (size_t row = 0; row < rows; ++row)
+      centred.view()(row, col) = (raw(row, col) - shift) * 2 - 0.5;
+  }
+  const Operand a(columns.data(), rows, cols, nullptr);
+  Matrix square{cols, cols};
+  Matrix overlap{cols, vectors};
+  Matrix image{rows, vectors};
+  Matrix squares{rows, 1};
+  if (cross_of_whole_numbers(a, square.view()) != (rows >= 256 && cols >= 32)) return false;
+  cross_product(a, square.view());
+  multiply(a.t(), b.view(), overlap.view());
+  multiply(a, overlap.view(), image.view(), Write::kSet, squares.cells.data());
+  Matrix turned{cols, rows};
+  for (size_t i = 0; i < rows * cols; ++i) {
+    turned.view()(i / rows, i % rows) = centred.cells[i];
+    squares.cells[i % rows] -= centred.cells[i] * centred.cells[i];
+  }
+  return square.cells == plain_inner_product(centred, centred).cells &&
+         overlap.cells == plain_inner_product(centred, b).cells &&
+         image.cells == plain_inner_product(turned, overlap).cells &&
+         squares.cells == std::vector<double>(rows);
 }
 
 // Genotypes with gaps, stored by variable and by observation.
@@ -151,7 +193,9 @@ int main() {
   int passed = 0;
   int failed = 0;
   const auto check = [&](size_t rows, size_t cols, size_t vectors) {
-    const bool is_right = products_are_right(rows, cols, vectors) && calls_are_right(rows, cols);
+    const bool is_right = products_are_right(rows, cols, vectors) &&
+                          plain_products_are_right(rows, cols, vectors) &&
+                          calls_are_right(rows, cols);
     ++(is_right ? passed : failed);
     if (!is_right) std::printf("wrong: %zu x %zu by %zu\n", rows, cols, vectors);
   };
@@ -160,11 +204,12 @@ int main() {
     choose_cpu_path(path);
     for (const size_t rows : {1, 2, 5, 6, 7, 23, 24, 25, 65, 257}) {
       for (const size_t cols : {1, 3, 4, 5, 8, 9, 25, 65}) {
-        for (const size_t vectors : {1, 3, 8, 17, 65}) check(rows, cols, vectors);
+        for (const size_t vectors : {1, 3, 8, 17, 60, 65}) check(rows, cols, vectors);
       }
     }
     check(40000, 30, 8);
     check(700, 500, 70);
+    check(1203, 290, 12);
   }
   std::printf("%d passed, %d failed\n", passed, failed);
   return failed == 0 ? 0 : 1;

@@ -16,6 +16,7 @@ struct Effort {
   // How many vectors a pass over the data should carry. Data on disk ask for more than eight,
   // because reading them costs the same however many there are.
   size_t vectors_per_pass = 8;
+  double rough_cross_product = HUGE_VAL;  // where Data::rough_cross() is the cheaper
 };
 
 class Data;
@@ -37,6 +38,8 @@ class Data {
   virtual void times(ConstView b, View out, Write write, double* row_squares) const = 0;
   // out = A' * A
   virtual void cross(View out) const = 0;
+  // The same to seven digits or so, where that saves time.
+  virtual void rough_cross(View out) const { cross(out); }
   virtual void copy_to(View out) const = 0;
 
   // Visits the rows a panel at a time. Panels are in memory, so any thread may multiply them. Each

@@ -4,7 +4,7 @@
 
 #include "../kernels/cpu.h"
 #include "../kernels/product.h"
-#include "../kernels/share.h"
+#include "../kernels/whole_numbers.h"
 #include "data.h"
 
 namespace princax {
@@ -29,6 +29,7 @@ class DenseData final : public Data {
   }
 
   void cross(View out) const override { cross_product(cells_, out); }
+  void rough_cross(View out) const override { cross_product_in_floats(cells_, out); }
   void copy_to(View out) const override { copy_cells(cells_, out); }
 
   // A panel should fit in the last cache, yet be tall enough to repay packing the vectors.
@@ -38,7 +39,9 @@ class DenseData final : public Data {
     return round_up(std::clamp<size_t>(kPanelCells / cols(), fewest, 4080), kTileStep);
   }
 
-  Effort effort() const override { return dense_effort(rows(), cols()); }
+  Effort effort() const override {
+    return dense_effort(rows(), cols(), suits_whole_numbers(cells_));
+  }
 
   // Sums run in blocks of a few hundred terms, and the blocks' errors add up like a random walk.
   double rounding() const override {
@@ -47,11 +50,15 @@ class DenseData final : public Data {
   }
 
   // Besides the arithmetic, each cell costs a wait for memory.
-  static Effort dense_effort(size_t rows, size_t cols) {
+  static Effort dense_effort(size_t rows, size_t cols, bool is_whole_numbers = false) {
     const double cells = static_cast<double>(rows) * static_cast<double>(cols);
     const double slowdown = cpu_slowdown();
-    return {cells * (11 + 24 * slowdown),
-            cells * (slowdown * (static_cast<double>(cols) + 16) + 40)};
+    const auto cross = [&](double per_product) {
+      return cells * (per_product * slowdown * (static_cast<double>(cols) + 24) + 40);
+    };
+    Effort effort{cells * (16 + 16 * slowdown), cross(is_whole_numbers ? 0.32 : 1.05)};
+    effort.rough_cross_product = cross(0.56);
+    return effort;
   }
 
  private:

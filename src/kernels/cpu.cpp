@@ -1,44 +1,43 @@
 #include "cpu.h"
 
-#include <algorithm>
-#include <array>
-
 #include "../runtime/failure.h"
 
 namespace princax {
 namespace {
 
-constexpr std::array<const char*, 3> kNames = {"portable", "avx2", "avx512"};
-
-CpuPath fastest_path() noexcept {
-#ifdef PRINCAX_WIDE_VECTORS
+// How many of kTargets this CPU runs.
+std::size_t usable_targets() noexcept {
+#ifdef __x86_64__
   __builtin_cpu_init();
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    const bool has_avx512 = __builtin_cpu_supports("avx512f") &&
-                            __builtin_cpu_supports("avx512dq") &&
-                            __builtin_cpu_supports("avx512vl");
-    return has_avx512 ? CpuPath::kAvx512 : CpuPath::kAvx2;
+    const bool has_avx512 =
+        __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    return has_avx512 ? 3 : 2;
   }
 #endif
-  return CpuPath::kPortable;
+  return 1;
 }
 
-CpuPath current_path = fastest_path();
+const Target* current_target = &kTargets[usable_targets() - 1];
 
 }  // namespace
 
-CpuPath cpu_path() { return current_path; }
+const Target& cpu_target() { return *current_target; }
 
 std::vector<std::string> cpu_path_names() {
-  return {kNames.rend() - static_cast<int>(fastest_path()) - 1, kNames.rend()};
+  std::vector<std::string> names;
+  for (std::size_t i = usable_targets(); i > 0; --i) names.emplace_back(kTargets[i - 1].name);
+  return names;
 }
 
 void choose_cpu_path(const std::string& name) {
-  const auto position = std::find(kNames.begin(), kNames.end(), name) - kNames.begin();
-  if (position > static_cast<int>(fastest_path())) {
-    throw princax_error("This CPU has no path \"" + name + "\".");
+  for (std::size_t i = 0; i < usable_targets(); ++i) {
+    if (name != kTargets[i].name) continue;
+    current_target = &kTargets[i];
+    return;
   }
-  current_path = static_cast<CpuPath>(position);
+  throw princax_error("This CPU has no path \"" + name + "\".");
 }
 
 }  // namespace princax

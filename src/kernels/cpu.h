@@ -3,55 +3,94 @@
 // that this CPU has, so no compiler flag is needed.
 #pragma once
 
+#include <array>
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <vector>
 
-// gcc on Windows spills wide registers to a misaligned stack (gcc bug 54412).
-#if defined(__x86_64__) && !defined(_WIN32)
-#define PRINCAX_WIDE_VECTORS 1
+// Some versions of Apple's clang fuse a multiplication and an addition only when told to.
+#ifdef __clang__
+#pragma STDC FP_CONTRACT ON
 #endif
 
 #define PRINCAX_INLINE inline __attribute__((always_inline))
-#define PRINCAX_UNROLL _Pragma("GCC unroll 8")
+#define PRINCAX_UNROLL _Pragma("GCC unroll 16")
+#define PRINCAX_AVX2 __attribute__((target("avx2,fma")))
+#define PRINCAX_AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx2,fma")))
+
+// gcc on Windows spills wide registers with aligned moves to a stack that it does not align (gcc
+// bug 54412). These assembler macros spell each aligned move as the unaligned one, which is as
+// fast. Link-time optimisation parts functions from their file, so the kernels repeat them.
+#if defined(__x86_64__) && defined(_WIN32) && !defined(__clang__)
+#define PRINCAX_RESPELL(from, to) ".macro " from " operands:vararg\n" to " \\operands\n.endm\n"
+// clang-format off
+#define PRINCAX_UNALIGN_MOVES                                 \
+  __asm__(".ifndef .Lunaligned\n.set .Lunaligned, 1\n"        \
+          PRINCAX_RESPELL("vmovapd", "vmovupd")               \
+          PRINCAX_RESPELL("vmovaps", "vmovups")               \
+          PRINCAX_RESPELL("vmovdqa", "vmovdqu")               \
+          PRINCAX_RESPELL("vmovdqa32", "vmovdqu32")           \
+          PRINCAX_RESPELL("vmovdqa64", "vmovdqu64") ".endif");
+// clang-format on
+#else
+#define PRINCAX_UNALIGN_MOVES
+#endif
+
+PRINCAX_UNALIGN_MOVES
 
 namespace princax {
 
-enum class CpuPath : std::uint8_t { kPortable, kAvx2, kAvx512 };
+// A set of instructions that the kernels are compiled for.
+struct Target {
+  const char* name;
+  std::size_t width;      // doubles in a vector
+  std::size_t tile_cols;  // by three vectors, a tile of 8 fills 32 registers and one of 4 fills 16
+  double slowdown;        // of arithmetic, beside AVX-512
+};
 
-CpuPath cpu_path();
+// Slowest first. Arm's slowdown is an estimate for a core with four vector units.
+#if defined(__x86_64__)
+constexpr std::array<Target, 3> kTargets{
+    {{"portable", 2, 4, 5}, {"avx2", 4, 4, 2}, {"avx512", 8, 8, 1}}};
+#elif defined(__aarch64__)
+constexpr std::array<Target, 1> kTargets{{{"portable", 2, 8, 2.5}}};
+#else
+constexpr std::array<Target, 1> kTargets{{{"portable", 2, 4, 5}}};
+#endif
 
-// The doubles in one vector of the current path: 2, 4 or 8.
-inline std::size_t vector_width() { return std::size_t{2} << static_cast<unsigned>(cpu_path()); }
+template <std::size_t Width>
+constexpr std::size_t kTileCols = kTargets[Width / 4].tile_cols;
 
-// About how many times longer arithmetic takes on the current path than with AVX-512.
-inline double cpu_slowdown() {
-  return cpu_path() == CpuPath::kPortable ? 5 : 8 / static_cast<double>(vector_width());
-}
+// The target in use: the fastest that this CPU runs, unless choose_cpu_path() named another.
+const Target& cpu_target();
 
-// The names of the paths that this CPU can run, fastest first.
+inline std::size_t vector_width() { return cpu_target().width; }
+inline double cpu_slowdown() { return cpu_target().slowdown; }
+
+// The names of the targets that this CPU can run, fastest first.
 std::vector<std::string> cpu_path_names();
 void choose_cpu_path(const std::string& name);
 
-#ifdef PRINCAX_WIDE_VECTORS
+#ifdef __x86_64__
 template <class Kernel, class... Arguments>
-__attribute__((target("avx512f,avx512dq,avx512vl,avx2,fma"))) void on_avx512(
-    Arguments&... arguments) {
+PRINCAX_AVX512 void on_avx512(Arguments&... arguments) {
+  PRINCAX_UNALIGN_MOVES
   Kernel::template run<8>(arguments...);
 }
 
 template <class Kernel, class... Arguments>
-__attribute__((target("avx2,fma"))) void on_avx2(Arguments&... arguments) {
+PRINCAX_AVX2 void on_avx2(Arguments&... arguments) {
+  PRINCAX_UNALIGN_MOVES
   Kernel::template run<4>(arguments...);
 }
 #endif
 
 template <class Kernel, class... Arguments>
 void on_cpu(Arguments&&... arguments) {
-#ifdef PRINCAX_WIDE_VECTORS
-  if (cpu_path() == CpuPath::kAvx512) return on_avx512<Kernel>(arguments...);
-  if (cpu_path() == CpuPath::kAvx2) return on_avx2<Kernel>(arguments...);
+#ifdef __x86_64__
+  const std::size_t width = vector_width();
+  if (width == 8) return on_avx512<Kernel>(arguments...);
+  if (width == 4) return on_avx2<Kernel>(arguments...);
 #endif
   Kernel::template run<2>(arguments...);
 }

@@ -12,18 +12,19 @@
 namespace princax {
 
 // gcc accepts a dependent vector size in a typedef only.
-// NOLINTBEGIN(modernize-use-using)
-template <size_t Width>
-struct Lanes {
-  typedef double Doubles __attribute__((vector_size(8 * Width)));
-  typedef std::uint64_t Bits __attribute__((vector_size(8 * Width)));
-  typedef std::int32_t Integers __attribute__((vector_size(4 * Width)));
-  typedef std::uint32_t IntegerBits __attribute__((vector_size(4 * Width)));
+template <class Lane, size_t Count>
+struct LanesOf {
+  typedef Lane Type __attribute__((vector_size(sizeof(Lane) * Count)));  // NOLINT(*-use-using)
 };
-// NOLINTEND(modernize-use-using)
+
+template <class Lane, size_t Count>
+using Lanes = typename LanesOf<Lane, Count>::Type;
 
 template <size_t Width>
-using Vector = typename Lanes<Width>::Doubles;
+using Vector = Lanes<double, Width>;
+
+template <size_t Width>
+using Bits = Lanes<std::uint64_t, Width>;
 
 template <class Value>
 PRINCAX_INLINE void load(Value& value, const void* from) {
@@ -33,6 +34,16 @@ PRINCAX_INLINE void load(Value& value, const void* from) {
 template <class Value>
 PRINCAX_INLINE void store(const Value& value, void* to) {
   std::memcpy(to, &value, sizeof value);
+}
+
+// Keeps a loaded vector in one register, where gcc would load it, or each lane, again for each use.
+template <class Value>
+PRINCAX_INLINE void pin([[maybe_unused]] Value& value) {
+#if defined(__aarch64__)
+  __asm__("" : "+w"(value));
+#elif defined(__x86_64__) && !defined(__clang__)
+  __asm__("" : "+v"(value));
+#endif
 }
 
 template <size_t Width>
@@ -52,46 +63,45 @@ PRINCAX_INLINE double sum_lanes(const Vector<Width>& vector) {
 // R's NA is the one integer that stays negative when negated; all bits set is a NaN.
 template <size_t Width>
 PRINCAX_INLINE void load_integers(Vector<Width>& vector, const int* from) {
-  using L = Lanes<Width>;
-  typename L::IntegerBits bits;
+  using Integers = Lanes<std::int32_t, Width>;
+  Lanes<std::uint32_t, Width> bits;
   load(bits, from);
-  const auto is_missing = reinterpret_cast<typename L::Integers>(bits & -bits) >> 31;
-  vector = __builtin_convertvector(reinterpret_cast<typename L::Integers>(bits), Vector<Width>);
-  vector = reinterpret_cast<Vector<Width>>(reinterpret_cast<typename L::Bits>(vector) |
-                                           __builtin_convertvector(is_missing, typename L::Bits));
+  const Integers is_missing = reinterpret_cast<Integers>(bits & -bits) >> 31;
+  vector = __builtin_convertvector(reinterpret_cast<Integers>(bits), Vector<Width>);
+  vector = reinterpret_cast<Vector<Width>>(reinterpret_cast<Bits<Width>>(vector) |
+                                           __builtin_convertvector(is_missing, Bits<Width>));
 }
 
 // Sets to zero, even from NaN, the lanes whose factor is zero. No factor has its sign bit set.
 template <size_t Width>
 PRINCAX_INLINE void hide_unweighted(Vector<Width>& vector, const Vector<Width>& factors) {
-  using Bits = typename Lanes<Width>::Bits;
-  const Bits keep = -(-reinterpret_cast<Bits>(factors) >> 63U);
-  vector = reinterpret_cast<Vector<Width>>(reinterpret_cast<Bits>(vector) & keep);
+  const Bits<Width> keep = -(-reinterpret_cast<Bits<Width>>(factors) >> 63U);
+  vector = reinterpret_cast<Vector<Width>>(reinterpret_cast<Bits<Width>>(vector) & keep);
 }
 
 // Puts `fill` in the lanes where `cells` is NaN, whose magnitude has more bits than infinity's.
 template <size_t Width>
 PRINCAX_INLINE void fill_gaps(Vector<Width>& vector, const Vector<Width>& cells,
                               const Vector<Width>& fill) {
-  using Bits = typename Lanes<Width>::Bits;
   constexpr std::uint64_t kInfinity = 0x7FF0000000000000;
-  const Bits is_gap = -((kInfinity - (reinterpret_cast<Bits>(cells) << 1U >> 1U)) >> 63U);
-  vector = reinterpret_cast<Vector<Width>>((reinterpret_cast<Bits>(vector) & ~is_gap) |
-                                           (reinterpret_cast<Bits>(fill) & is_gap));
+  const Bits<Width> is_gap =
+      -((kInfinity - (reinterpret_cast<Bits<Width>>(cells) << 1U >> 1U)) >> 63U);
+  vector = reinterpret_cast<Vector<Width>>((reinterpret_cast<Bits<Width>>(vector) & ~is_gap) |
+                                           (reinterpret_cast<Bits<Width>>(fill) & is_gap));
 }
 
 // Each code picks its double's top 16 bits from a table. No byte past the last call is read.
 template <size_t Width, size_t... Lane>
 PRINCAX_INLINE void load_calls(Vector<Width>& vector, const std::uint8_t* bytes, size_t row,
                                std::index_sequence<Lane...> /*lanes*/) {
-  using Bits = typename Lanes<Width>::Bits;
   constexpr std::uint64_t kNoneOneGapTwo = 0x0000'3FF0'7FF8'4000;
   const size_t first = row / 4;
   const size_t last = (row + Width - 1) / 4;
   const std::uint64_t word = bytes[first] | std::uint64_t{bytes[std::min(first + 1, last)]} << 8U |
                              std::uint64_t{bytes[last]} << 16U;
-  const Bits shifts = (Bits{} + (word >> row % 4 * 2 << 4U)) >> Bits{2 * Lane...} & 48U;
-  vector = reinterpret_cast<Vector<Width>>((Bits{} + kNoneOneGapTwo) >> shifts << 48U);
+  const Bits<Width> shifts =
+      (Bits<Width>{} + (word >> row % 4 * 2 << 4U)) >> Bits<Width>{2 * Lane...} & 48U;
+  vector = reinterpret_cast<Vector<Width>>((Bits<Width>{} + kNoneOneGapTwo) >> shifts << 48U);
 }
 
 template <size_t Width>
@@ -154,41 +164,55 @@ PRINCAX_INLINE double read_one(const Column& column, RowTerms terms, size_t row)
   return factor == 0 ? 0 : factor * column.standardise(column.cell(row));
 }
 
-// The address need not be valid, so it is worked out as a number and not as a pointer.
-PRINCAX_INLINE void prefetch(const Column& column, size_t row) {
+// The address need not be valid, so it is a number and not a pointer.
+PRINCAX_INLINE std::uintptr_t address_of(const Column& column, size_t row) {
   const size_t bytes = column.is_calls ? row / 4 : row * (column.is_integer ? 4 : 8);
-  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(column.cells) + bytes;
+  return reinterpret_cast<std::uintptr_t>(column.cells) + bytes;
+}
+
+PRINCAX_INLINE void prefetch(std::uintptr_t address) {
   __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 
-// Alternates the lanes of a and b, starting at lane `First` of each.
-template <size_t Width, size_t First, size_t... Lane>
-PRINCAX_INLINE void interleave(Vector<Width>& out, const Vector<Width>& a, const Vector<Width>& b,
-                               std::index_sequence<Lane...> /*lanes*/) {
-#ifdef __clang__
-  out = __builtin_shufflevector(a, b, (First + Lane / 2 + Lane % 2 * Width)...);
-#else
-  out = __builtin_shuffle(a, b,
-                          typename Lanes<Width>::Bits{(First + Lane / 2 + Lane % 2 * Width)...});
-#endif
+PRINCAX_INLINE void prefetch(const Column& column, size_t row) {
+  prefetch(address_of(column, row));
 }
 
-// log2(Width) rounds of interleaving transpose a square of vectors.
-template <size_t Width>
-PRINCAX_INLINE void transpose(Vector<Width> (&square)[Width]) {
-  constexpr size_t kRounds = Width == 8 ? 3 : Width / 2;
-  constexpr std::make_index_sequence<Width> kLanes;
+// Swaps the second of each two runs of `Run` lanes in a with the first of each two in b.
+template <size_t Run, class Value, size_t... Lane>
+PRINCAX_INLINE void swap_runs(Value& a, Value& b, std::index_sequence<Lane...> /*lanes*/) {
+  constexpr size_t kSkip = sizeof...(Lane) - Run;
+#ifdef __clang__
+  const Value firsts = __builtin_shufflevector(a, b, (Lane + Lane / Run % 2 * kSkip)...);
+  b = __builtin_shufflevector(a, b, (Lane + Lane / Run % 2 * kSkip + Run)...);
+#else
+  using Indices = decltype(a < b);
+  const Value firsts = __builtin_shuffle(a, b, Indices{(Lane + Lane / Run % 2 * kSkip)...});
+  b = __builtin_shuffle(a, b, Indices{(Lane + Lane / Run % 2 * kSkip + Run)...});
+#endif
+  a = firsts;
+}
+
+// Transposes a square of vectors, by swapping ever larger blocks across the diagonal.
+template <size_t Count, size_t Run = 1, class Value>
+PRINCAX_INLINE void transpose(Value (&square)[Count]) {
   PRINCAX_UNROLL
-  for (size_t round = 0; round < kRounds; ++round) {
-    Vector<Width> mixed[Width];
-    PRINCAX_UNROLL
-    for (size_t i = 0; i < Width / 2; ++i) {
-      interleave<Width, 0>(mixed[2 * i], square[i], square[i + Width / 2], kLanes);
-      interleave<Width, Width / 2>(mixed[2 * i + 1], square[i], square[i + Width / 2], kLanes);
-    }
-    PRINCAX_UNROLL
-    for (size_t i = 0; i < Width; ++i) square[i] = mixed[i];
+  for (size_t i = 0; i < Count; ++i) {
+    if ((i & Run) == 0)
+      swap_runs<Run>(square[i], square[i | Run], std::make_index_sequence<Count>());
   }
+  if constexpr (2 * Run < Count) transpose<Count, 2 * Run>(square);
+}
+
+// Leaves in vectors[0] the sum of each vector's lanes. It is a transposition that adds as it goes.
+template <size_t Count, size_t Run = 1, class Value>
+PRINCAX_INLINE void sum_each(Value* vectors) {
+  PRINCAX_UNROLL
+  for (size_t i = 0; i < Count; i += 2 * Run) {
+    swap_runs<Run>(vectors[i], vectors[i + Run], std::make_index_sequence<Count>());
+    vectors[i] += vectors[i + Run];
+  }
+  if constexpr (2 * Run < Count) sum_each<Count, 2 * Run>(vectors);
 }
 
 }  // namespace princax

@@ -1,144 +1,268 @@
-// The Krylov solver multiplies the data by eight vectors. That uses each cell so few times that
-// packing it costs as much as the product, so here it goes straight into registers.
-#include "share.h"
+// Products with few columns, such as scores and Krylov steps. They use each cell so few times that
+// packing it would be much of the work, so here it goes straight from the table into registers.
+// Only the shift is taken from each cell; a column's factor and offset act on the small side.
+
+#include "in_place.h"
+#include "part.h"
 #include "tile.h"
 
 namespace princax {
 namespace {
 
-constexpr size_t kCols = 8;
-// How many stored columns are read side by side, and how many rows ahead they are fetched.
-constexpr size_t kStreams = 32;
-constexpr size_t kLead = 128;
+constexpr size_t kNarrowCols = 64;
 
-// Walks down a few stored columns, fetching further down or, at the end, the top of the next few.
-template <size_t Most>
-class Streams {
- public:
-  PRINCAX_INLINE Streams(const Operand& whole, Range cols)
-      : rows_(whole.stored_rows()), row_terms_(whole.row_terms()) {
-    const size_t last = whole.stored_cols().end - 1;
-    for (size_t k = 0; k < cols.size(); ++k) {
-      now_[k] = whole.stored_column(cols.begin + k);
-      next_[k] = whole.stored_column(std::min(cols.end + k, last));
-    }
-  }
-
-  PRINCAX_INLINE void move_to(size_t row) {
-    const size_t ahead = row + std::min(kLead, rows_.size());
-    const bool wraps = ahead >= rows_.size();
-    row_ = rows_.begin + row;
-    fetched_ = wraps ? next_ : now_;
-    fetched_row_ = rows_.begin + ahead - (wraps ? rows_.size() : 0);
-  }
-
-  template <size_t Width>
-  PRINCAX_INLINE void read_into(Vector<Width>& vector, size_t k, size_t offset) const {
-    prefetch(fetched_[k], fetched_row_ + offset);
-    read<Width>(vector, now_[k], row_terms_, row_ + offset);
-  }
-
- private:
-  Range rows_;
-  RowTerms row_terms_;
-  Column now_[Most];
-  Column next_[Most];
-  const Column* fetched_ = nullptr;
-  size_t row_ = 0;
-  size_t fetched_row_ = 0;
-};
-
-// out = left[, terms] * right', where the rows of left lie along its stored columns.
+// out = block * right', with the tile of the packed product.
 struct MultiplyStraight {
   template <size_t Width>
-  PRINCAX_INLINE static void run(const Operand& left, Range terms, Packed right, View out,
-                                 Write write) {
-    Streams<kStreams> streams(left, left.stored_cols().within(terms));
-    size_t row = 0;
-    for (; row + 3 * Width <= out.rows; row += 3 * Width) {
-      tile<Width, 3>(streams, row, terms.size(), right, out, write);
+  PRINCAX_INLINE static void run(const ColumnBlock& block, Packed<double> right, View out,
+                                 Write write, double* row_squares) {
+    constexpr size_t kCols = kTileCols<Width>;
+    constexpr size_t kLead = 96;
+    const size_t sweeps = divide_up(out.cols, kCols);
+    alignas(64) double scaled_cells[kNarrowCols * (kBlockCols + 1)];
+    const Packed<double> scaled{scaled_cells, (kBlockCols + 1) * Width};
+    scale<Width>(block, right, sweeps * kCols / Width, scaled);
+    for (size_t row = 0; row < out.rows;) {
+      const size_t vectors = row + 2 * Width < out.rows ? 3 : 1;
+      const Range rows = Range{0, out.rows}.from(row, vectors * Width);
+      for (size_t j = 0; j < out.cols; j += kCols) {
+        // Each sweep over the same cells fetches a little further ahead.
+        const Ahead ahead = block.ahead(row + std::min(kLead, out.rows) + 3 * Width * j / out.cols);
+        const View cut = out.block(rows, Range{0, out.cols}.from(j, kCols));
+        const Packed<double> factors = scaled.from_strip(j / Width);
+        if (vectors == 1) {
+          tile<Width, 1, kCols>(block, row, ahead, factors, cut, write);
+        } else if (cut.cols <= kCols / 2) {
+          tile<Width, 3, kCols / 2>(block, row, ahead, factors, cut, write);
+        } else {
+          tile<Width, 3, kCols>(block, row, ahead, factors, cut, write);
+        }
+      }
+      if (row_squares != nullptr && vectors == 1) add_squares<Width, 1>(block, rows, row_squares);
+      if (row_squares != nullptr && vectors == 3) add_squares<Width, 3>(block, rows, row_squares);
+      row = rows.end;
     }
-    for (; row < out.rows; row += Width)
-      tile<Width, 1>(streams, row, terms.size(), right, out, write);
+  }
+
+  // Multiplies each step by its column's factor. One more step, times 1, takes off the offsets.
+  template <size_t Width>
+  PRINCAX_INLINE static void scale(const ColumnBlock& block, Packed<double> right, size_t strips,
+                                   Packed<double> scaled) {
+    for (size_t s = 0; s < strips; ++s) {
+      Vector<Width> offsets{};
+      for (size_t k = 0; k < block.count; ++k) {
+        Vector<Width> cells;
+        load(cells, right.strip(s) + k * Width);
+        store(cells * block.factor[k], scaled.strip(s) + k * Width);
+        offsets -= cells * block.offset[k];
+      }
+      store(offsets, scaled.strip(s) + block.count * Width);
+    }
+  }
+
+  template <size_t Width, size_t Vectors, size_t Cols>
+  PRINCAX_INLINE static void tile(const ColumnBlock& block, size_t row, Ahead ahead,
+                                  Packed<double> right, View out, Write write) {
+    Tile<double, Width, Vectors, Cols> sums;
+    Vector<Width> column[Vectors];
+    PRINCAX_UNROLL
+    for (size_t v = 0; v < Vectors; ++v) column[v] = Vector<Width>{} + 1;
+    sums.add(column, right, block.count);
+    for (size_t k = 0; k < block.count; ++k) {
+      PRINCAX_UNROLL
+      for (size_t v = 0; v < Vectors; ++v) {
+        if (v * Width % 8 == 0) prefetch(ahead.columns[k] + 8 * (ahead.row + v * Width));
+        block.read<Width>(column[v], k, row + v * Width);
+      }
+      sums.add(column, right, k);
+    }
+    sums.write_to(out, write);
   }
 
   template <size_t Width, size_t Vectors>
-  PRINCAX_INLINE static void tile(Streams<kStreams>& streams, size_t row, size_t depth,
-                                  Packed right, View out, Write write) {
-    Tile<Width, Vectors, kCols> sums;
-    streams.move_to(row);
-    for (size_t k = 0; k < depth; ++k) {
-      Vector<Width> column[Vectors];
+  PRINCAX_INLINE static void add_squares(const ColumnBlock& block, Range rows, double* squares) {
+    Tile<double, Width, Vectors, 1> sums;
+    for (size_t k = 0; k < block.count; ++k) {
       PRINCAX_UNROLL
-      for (size_t v = 0; v < Vectors; ++v) streams.read_into<Width>(column[v], k, v * Width);
-      sums.add(column, right, k);
+      for (size_t v = 0; v < Vectors; ++v) {
+        Vector<Width> cells;
+        block.read<Width>(cells, k, rows.begin + v * Width);
+        cells = cells * block.factor[k] - block.offset[k];
+        sums.at(v, 0) += cells * cells;
+      }
     }
-    sums.write_to(out.row_block({row, row + Vectors * Width}), write);
+    sums.write_to({squares + rows.begin, rows.size(), 1, 0}, Write::kAdd);
   }
 };
 
-// out = left * right', where the rows of left are its stored columns.
+// out = block' * b, as dot products down the columns, so that nothing is transposed.
 struct MultiplyTransposed {
   template <size_t Width>
-  PRINCAX_INLINE static void run(const Operand& left, Packed right, View out, Write write) {
-    const size_t depth = left.cols();
-    for (size_t first = 0; first < out.rows; first += Width) {
-      const Range rows{first, first + Width};
-      Streams<Width> streams(left, left.stored_cols().within(rows));
-      Tile<Width, 1, kCols> sums;
-      for (size_t term = 0; term < depth; term += Width) {
-        streams.move_to(term);
+  PRINCAX_INLINE static void run(const ColumnBlock& block, Packed<double> b, const double* b_sums,
+                                 View out, Write write) {
+    constexpr size_t kCols = kTileCols<Width>;
+    const size_t sweeps = divide_up(out.cols, kCols);
+    const size_t lead = sweeps == 1 ? 6 : kBlockCols;
+    double dots[kBlockCols][kCols] = {};
+    size_t tiles = 0;
+    for (size_t j = 0; j < out.cols; j += kCols) {
+      const Packed<double> factors{b.cells + j * Width, b.stride};
+      const Range cols = Range{0, out.cols}.from(j, kCols);
+      for (size_t k = 0; k < block.count; k += 3, ++tiles) {
+        // Three columns are fetched in the time of as many tiles as there are sweeps.
+        const Ahead ahead{&block.upcoming[lead + tiles / sweeps * 3],
+                          tiles % sweeps * block.height / sweeps};
+        const size_t pace = divide_up(8 * Width, sweeps);
+        if (cols.size() <= kCols / 2) {
+          tile<Width, kCols / 2>(block, k, ahead, pace, factors, &dots[k]);
+        } else {
+          tile<Width, kCols>(block, k, ahead, pace, factors, &dots[k]);
+        }
+      }
+      for (size_t k = 0; k < block.count; k += 3 * Width) {
+        write_dots<Width>(block, k, &dots[k], b_sums + j,
+                          out.block(Range{0, block.count}.from(k, 3 * Width), cols), write);
+      }
+    }
+  }
+
+  // Turns the dot products into columns of the output, with the factors and offsets.
+  template <size_t Width, size_t Cols>
+  PRINCAX_INLINE static void write_dots(const ColumnBlock& block, size_t first,
+                                        const double (*dots)[Cols], const double* b_sums, View out,
+                                        Write write) {
+    Tile<double, Width, 3, Cols> tile;
+    PRINCAX_UNROLL
+    for (size_t v = 0; v < 3; ++v) {
+      Vector<Width> factors;
+      Vector<Width> offsets;
+      load(factors, &block.factor[first + v * Width]);
+      load(offsets, &block.offset[first + v * Width]);
+      PRINCAX_UNROLL
+      for (size_t j = 0; j < Cols; j += Width) {
         Vector<Width> square[Width];
         PRINCAX_UNROLL
-        for (size_t k = 0; k < Width; ++k) streams.template read_into<Width>(square[k], k, 0);
+        for (size_t i = 0; i < Width; ++i) load(square[i], &dots[v * Width + i][j]);
         transpose<Width>(square);
         PRINCAX_UNROLL
-        for (size_t k = 0; k < Width; ++k) sums.add(&square[k], right, term + k);
+        for (size_t i = 0; i < Width; ++i)
+          tile.at(v, j + i) = square[i] * factors - offsets * b_sums[j + i];
       }
-      sums.write_to(out.row_block(rows), write);
+    }
+    tile.write_to(out, write);
+  }
+
+  // The dot products of three columns with the first `Used` of b.
+  template <size_t Width, size_t Used, size_t Cols>
+  PRINCAX_INLINE static void tile(const ColumnBlock& block, size_t first, Ahead ahead, size_t pace,
+                                  Packed<double> b, double (*dots)[Cols]) {
+    Vector<Width> sums[3][Cols];
+    PRINCAX_UNROLL
+    for (size_t j = 0; j < Cols; ++j) sums[0][j] = sums[1][j] = sums[2][j] = Vector<Width>{};
+    size_t fetched = 8 * ahead.row;
+    for (size_t row = 0; row < block.height; row += Width, fetched += pace, b = b.from_strip(1)) {
+      Vector<Width> cells[3];
+      PRINCAX_UNROLL
+      for (size_t k = 0; k < 3; ++k) {
+        prefetch(ahead.columns[k] + fetched);
+        block.read<Width>(cells[k], first + k, row);
+      }
+      PRINCAX_UNROLL
+      for (size_t j = 0; j < Used; ++j) {
+        Vector<Width> factors;
+        load(factors, b.cells + j * Width);
+        pin(factors);
+        PRINCAX_UNROLL
+        for (size_t k = 0; k < 3; ++k) sums[k][j] += cells[k] * factors;
+      }
+    }
+    PRINCAX_UNROLL
+    for (size_t k = 0; k < 3; ++k) {
+      PRINCAX_UNROLL
+      for (size_t j = 0; j < Cols; j += Width) {
+        sum_each<Width>(&sums[k][j]);
+        const Vector<Width> sum = sums[k][j];
+        store(sum, &dots[k][j]);
+      }
     }
   }
 };
 
-Range whole_vectors(Range range) {
-  return {range.begin, range.end - range.size() % vector_width()};
+// Adds up each column of a packed matrix.
+struct SumColumns {
+  template <size_t Width>
+  PRINCAX_INLINE static void run(Packed<double> packed, size_t rows, size_t cols, double* sums) {
+    for (size_t j = 0; j < cols; ++j) {
+      Vector<Width> sum{};
+      for (size_t i = 0; i < rows; i += Width) {
+        Vector<Width> cells;
+        load(cells, packed.strip(i / Width) + j * Width);
+        sum += cells;
+      }
+      sums[j] = sum_lanes<Width>(sum);
+    }
+  }
+};
+
+void multiply_straight(const Part& part) {
+  constexpr size_t kPackedTerms = 8 * kBlockCols;
+  const Range vectors{0, part.out.cols};
+  const Range all{0, part.depth()};
+  const PackedBuffer<double> right(vectors.end, std::min(all.end, kPackedTerms));
+  BlockReader reader(part.left);
+  Progress progress;
+  for (size_t first = 0; first < all.end; first += kBlockCols) {
+    if (first % kPackedTerms == 0) {
+      on_cpu<Pack>(part.right.block(vectors, all.from(first, kPackedTerms)), right.at(0, 0));
+    }
+    const Range terms = all.from(first, kBlockCols);
+    for (Range rows = reader.rows_from(0); rows.size() > 0; rows = reader.rows_from(rows.end)) {
+      const Range next = reader.rows_from(rows.end);
+      const ColumnBlock& block = next.size() > 0 ? reader.open(rows, terms, next.begin, terms.begin)
+                                                 : reader.open(rows, terms, 0, terms.end);
+      on_cpu<MultiplyStraight>(
+          block, right.at(0, first % kPackedTerms), part.out.row_block(rows),
+          part.write_from(first),
+          part.row_squares == nullptr ? nullptr : part.row_squares + rows.begin);
+    }
+    progress.add(2 * part.out.rows * terms.size() * vectors.end);
+  }
+}
+
+void multiply_transposed(const Part& part) {
+  const Range vectors{0, part.out.cols};
+  const Range all{0, part.out.rows};
+  BlockReader reader(part.left.t());
+  const PackedBuffer<double> right(reader.height(), vectors.end);
+  // Tiles run past the last column, and what lies there might be slow to multiply.
+  right.clear();
+  Progress progress;
+  for (Range terms = reader.rows_from(0); terms.size() > 0; terms = reader.rows_from(terms.end)) {
+    double sums[kNarrowCols] = {};
+    on_cpu<Pack>(part.right.block(vectors, terms).t(), right.at(0, 0));
+    on_cpu<SumColumns>(right.at(0, 0), terms.size(), vectors.end, sums);
+    for (size_t first = 0; first < all.end; first += kBlockCols) {
+      const Range rows = all.from(first, kBlockCols);
+      const ColumnBlock& block = rows.end < all.end
+                                     ? reader.open(terms, rows, terms.begin, rows.end)
+                                     : reader.open(terms, rows, terms.end, 0);
+      on_cpu<MultiplyTransposed>(block, right.at(0, 0), sums, part.out.row_block(rows),
+                                 part.write_from(terms.begin));
+    }
+    progress.add(2 * all.end * terms.size() * vectors.end);
+  }
 }
 
 }  // namespace
 
-// The narrower CPUs have too few registers for eight columns, and gain nothing.
-bool is_narrow(const Share& share) {
-  return tile_cols(vector_width()) == kCols && share.cols.size() == kCols && !share.symmetric &&
-         share.row_squares == nullptr && share.rows.size() >= kCols && share.depth.size() >= kCols;
+// A short dot product would spend most of its time adding up its lanes.
+bool is_narrow(const Part& part) {
+  const bool suits_dots = part.depth() >= 64 && part.row_squares == nullptr;
+  return part.out.cols <= kNarrowCols && (suits_dots || !part.left.is_transposed());
 }
 
-void multiply_narrow(const Share& share) {
-  const bool is_transposed = share.left.is_transposed();
-  const Range rows = whole_vectors(share.rows);
-  const Range depth = is_transposed ? whole_vectors(share.depth) : share.depth;
-  const size_t step = is_transposed ? 512 : kStreams;
-  const PackedBuffer right(kCols, step);
-  const View out = share.out.block(rows, share.cols);
-  for (size_t p = depth.begin; p < depth.end; p += step) {
-    const Range terms = depth.from(p, step);
-    on_cpu<Pack>(share.right.block(share.cols, terms), right.at(0, 0), Ahead{step, 0});
-    if (is_transposed) {
-      on_cpu<MultiplyTransposed>(share.left.block(rows, terms), right.at(0, 0), out,
-                                 share.write_from(p));
-    } else {
-      on_cpu<MultiplyStraight>(share.left.block(rows, {0, share.left.cols()}), terms,
-                               right.at(0, 0), out, share.write_from(p));
-    }
-  }
-
-  // What does not fill a vector takes the general way.
-  Share rest = share;
-  rest.rows = {rows.end, share.rows.end};
-  if (rest.rows.size() > 0) multiply_blocked(rest);
-  rest.rows = rows;
-  rest.depth = {depth.end, share.depth.end};
-  rest.write = share.write_from(depth.end);
-  if (rest.depth.size() > 0) multiply_blocked(rest);
+void multiply_narrow(const Part& part) {
+  part.left.is_transposed() ? multiply_transposed(part) : multiply_straight(part);
 }
 
 }  // namespace princax

@@ -100,6 +100,12 @@ struct RowTerms {
   const RowStandard* standard = nullptr;
 };
 
+// Whether a column is read by its formula alone.
+inline bool is_plain(const Column& column, RowTerms terms) {
+  return !column.is_calls && !column.fills_gaps && terms.factors == nullptr &&
+         terms.standard == nullptr;
+}
+
 // One side of a product: a window on a plain matrix or on columns that are centred and scaled as
 // they are read, transposed or not.
 class Operand {
@@ -146,6 +152,18 @@ class Operand {
   RowTerms row_terms() const { return row_terms_; }
   Column stored_column(size_t col) const {
     return columns_ == nullptr ? Column{&plain_(0, col)} : columns_[col];
+  }
+
+  // A stored column's cells if they are doubles that need only a shift, a factor and an offset.
+  const double* plain_cells(size_t col) const {
+    if (columns_ == nullptr) return &plain_(0, col);
+    const Column& column = columns_[col];
+    const bool is_direct = is_plain(column, row_terms_) && !column.is_integer && column.unit == 1;
+    return is_direct ? static_cast<const double*>(column.cells) : nullptr;
+  }
+  const Column& terms_of(size_t col) const {
+    static constexpr Column kUnchanged;
+    return columns_ == nullptr ? kUnchanged : columns_[col];
   }
 
  private:

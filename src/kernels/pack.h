@@ -3,113 +3,133 @@
 #pragma once
 
 #include "../runtime/memory.h"
-#include "lanes.h"
+#include "scalar.h"
 
 namespace princax {
 
-// A block's rows in slivers of Width, padded with zeros. A sliver holds one vector for each column.
+// A block's rows, cut into strips one vector high (the micro-panels of Goto's product) and padded
+// with zeros. A strip holds one vector for each step of the sum.
+template <class Scalar>
 struct Packed {
-  double* cells;
-  size_t sliver_stride;
+  Scalar* cells;
+  size_t stride;
 
-  double* sliver(size_t index) const { return cells + index * sliver_stride; }
+  Scalar* strip(size_t index) const { return cells + index * stride; }
+  Packed from_strip(size_t index) const { return {strip(index), stride}; }
 };
 
 // Room for a packed block on the current CPU.
+template <class Scalar>
 class PackedBuffer {
  public:
-  // One spare cache line keeps the slivers from competing for the same cache sets.
-  PackedBuffer(size_t rows, size_t cols)
-      : width_(vector_width()),
-        stride_(round_up(cols * width_, 8) + 8),
-        buffer_(round_up(rows, 8) / width_ * stride_) {}
+  // One spare cache line keeps the strips from competing for the same cache sets.
+  PackedBuffer(size_t rows, size_t steps)
+      : lanes_(vector_width() * kPerDouble<Scalar>),
+        stride_(round_up(steps, 16) * lanes_ + 64 / sizeof(Scalar)),
+        size_(round_up(rows, 16) / lanes_ * stride_ / kPerDouble<Scalar>),
+        buffer_(size_) {}
 
-  // The packed cells from a row and a column on.
-  Packed at(size_t row, size_t col) const {
-    return {buffer_.data() + row / width_ * stride_ + col * width_, stride_};
+  Packed<Scalar> at(size_t row, size_t step) const {
+    return {reinterpret_cast<Scalar*>(buffer_.data()) + row / lanes_ * stride_ + step * lanes_,
+            stride_};
   }
 
+  void clear() const { std::fill_n(buffer_.data(), size_, 0.0); }
+
  private:
-  size_t width_;
+  size_t lanes_;
   size_t stride_;
+  size_t size_;
   Buffer buffer_;
 };
 
-// Where in the stored matrix the next block lies, relative to this one.
-struct Ahead {
-  size_t rows = 0;
-  size_t cols = 0;
-};
-
-// The operand's rows lie along stored columns, so a sliver's vectors are read as they stand.
-template <size_t Width>
-PRINCAX_INLINE void pack_straight(const Operand& block, Packed out, Ahead ahead) {
-  const Range rows = block.stored_rows();
-  const Range cols = block.stored_cols();
-  const RowTerms row_terms = block.row_terms();
-  const size_t whole = rows.size() / Width;
-  for (size_t k = 0; k < cols.size(); ++k) {
-    const Column column = block.stored_column(cols.begin + k);
-    const Column next = block.stored_column(cols.begin + k + ahead.cols);
-    double* to = out.cells + k * Width;
-    size_t row = rows.begin;
-    for (size_t s = 0; s < whole; ++s, row += Width, to += out.sliver_stride) {
-      prefetch(next, row + ahead.rows);
-      Vector<Width> vector;
-      read<Width>(vector, column, row_terms, row);
-      store(vector, to);
-    }
-    if (row == rows.end) continue;
-    store(Vector<Width>{}, to);
-    for (; row < rows.end; ++row) *to++ = read_one(column, row_terms, row);
-  }
-}
-
-// The operand's rows are stored columns: squares of Width x Width are transposed in registers.
-template <size_t Width>
-PRINCAX_INLINE void pack_transposed(const Operand& block, Packed out, Ahead ahead) {
-  const Range rows = block.stored_rows();
-  const Range cols = block.stored_cols();
-  const RowTerms row_terms = block.row_terms();
-  for (size_t first = cols.begin; first < cols.end; first += Width) {
-    const size_t count = cols.from(first, Width).size();
-    Column columns[Width];
-    Column next[Width];
-    for (size_t lane = 0; lane < count; ++lane) {
-      columns[lane] = block.stored_column(first + lane);
-      next[lane] = block.stored_column(first + lane + ahead.cols);
-    }
-    double* to = out.sliver((first - cols.begin) / Width);
-    size_t row = rows.begin;
-    for (; row + Width <= rows.end; row += Width, to += Width * Width) {
-      Vector<Width> square[Width];
-      PRINCAX_UNROLL
-      for (size_t lane = 0; lane < Width; ++lane) {
-        square[lane] = Vector<Width>{};
-        if (lane >= count) continue;
-        prefetch(next[lane], row + ahead.rows);
-        read<Width>(square[lane], columns[lane], row_terms, row);
-      }
-      transpose<Width>(square);
-      PRINCAX_UNROLL
-      for (size_t k = 0; k < Width; ++k) store(square[k], to + k * Width);
-    }
-    for (; row < rows.end; ++row, to += Width) {
-      store(Vector<Width>{}, to);
-      for (size_t lane = 0; lane < count; ++lane) {
-        to[lane] = read_one(columns[lane], row_terms, row);
-      }
-    }
-  }
-}
-
+// Packs a block. `fits` turns false if a cell is one that the scalar cannot hold.
 struct Pack {
-  template <size_t Width>
-  PRINCAX_INLINE static void run(const Operand& block, const Packed& out, const Ahead& ahead) {
-    if (block.is_transposed()) {
-      pack_transposed<Width>(block, out, ahead);
+  template <size_t Width, class Scalar>
+  PRINCAX_INLINE static void run(const Operand& block, Packed<Scalar> out) {
+    bool fits = true;
+    run<Width>(block, out, fits);
+  }
+
+  template <size_t Width, class Scalar>
+  PRINCAX_INLINE static void run(const Operand& block, Packed<Scalar> out, bool& fits) {
+    constexpr size_t kLanes = Width * kPerDouble<Scalar>;
+    const Range rows = block.stored_rows();
+    const Range cols = block.stored_cols();
+    const bool turns = block.is_transposed();
+    const size_t vectors = divide_up(rows.size(), kLanes * kCellsPerScalar<Scalar>);
+    constexpr size_t kCellsAhead = 1024;  // of the prefetch
+    const size_t lead = divide_up(kCellsAhead, rows.size());
+    Bits<Width> misfits{};
+    for (size_t k = 0; k < cols.size(); ++k) {
+      const Column next = block.stored_column(std::min(cols.begin + k + lead, cols.end - 1));
+      // A transposed block is first copied in squares, and each strip is turned once it is full.
+      const Packed<Scalar> to =
+          turns ? Packed<Scalar>{out.strip(k / kLanes) + k % kLanes * kLanes, kLanes * kLanes}
+                : Packed<Scalar>{out.cells + k * kLanes, out.stride};
+      copy<Width>(block.stored_column(cols.begin + k), block.row_terms(), rows, to,
+                  address_of(next, rows.begin), misfits);
+      if (turns && (k % kLanes == kLanes - 1 || k + 1 == cols.size())) {
+        turn<Width>(out.strip(k / kLanes), vectors, k % kLanes + 1);
+      }
+    }
+    for (size_t lane = 0; lane < Width; ++lane) fits = fits && misfits[lane] == 0;
+  }
+
+  // Stores a column's rows as one vector in each strip of `to`, and prefetches as much at `next`.
+  template <size_t Width, class Scalar>
+  PRINCAX_INLINE static void copy(Column column, RowTerms terms, Range rows, Packed<Scalar> to,
+                                  std::uintptr_t next, Bits<Width>& misfits) {
+    // In each copy of the loop but the last, the compiler drops the tests of read().
+    // NOLINTBEGIN(bugprone-branch-clone)
+    if (is_plain(column, terms) && !column.is_integer) {
+      copy_rows<Width>(column, {}, rows, to, next, misfits);
+    } else if (is_plain(column, terms)) {
+      copy_rows<Width>(column, {}, rows, to, next, misfits);
     } else {
-      pack_straight<Width>(block, out, ahead);
+      copy_rows<Width>(column, terms, rows, to, next, misfits);
+    }
+    // NOLINTEND(bugprone-branch-clone)
+  }
+
+  template <size_t Width, class Scalar>
+  PRINCAX_INLINE static void copy_rows(const Column& column, RowTerms terms, Range rows,
+                                       Packed<Scalar> to, std::uintptr_t next,
+                                       Bits<Width>& misfits) {
+    constexpr size_t kReads = kPerDouble<Scalar> * kCellsPerScalar<Scalar>;
+    const size_t pace = address_of(column, Width) - address_of(column, 0);
+    size_t row = rows.begin;
+    for (; row + kReads * Width <= rows.end; row += kReads * Width, to = to.from_strip(1)) {
+      Vector<Width> cells[kReads];
+      PRINCAX_UNROLL
+      for (size_t i = 0; i < kReads; ++i, next += pace) {
+        prefetch(next);
+        read<Width>(cells[i], column, terms, row + i * Width);
+      }
+      store_as<Width>(cells, to.cells, misfits);
+    }
+    if (row == rows.end) return;
+    Vector<Width> rest[kReads] = {};
+    for (size_t i = 0; row + i < rows.end; ++i) {
+      rest[i / Width][i % Width] = read_one(column, terms, row + i);
+    }
+    store_as<Width>(rest, to.cells, misfits);
+  }
+
+  // Transposes each square of a strip, of whose vectors the first `filled` hold cells.
+  template <size_t Width, class Scalar>
+  PRINCAX_INLINE static void turn(Scalar* strip, size_t squares, size_t filled) {
+    constexpr size_t kLanes = Width * kPerDouble<Scalar>;
+    for (; squares > 0; --squares, strip += kLanes * kLanes) {
+      Scalars<Scalar, Width> square[kLanes];
+      PRINCAX_UNROLL
+      for (size_t i = 0; i < kLanes; ++i) {
+        square[i] = Scalars<Scalar, Width>{};
+        if (i < filled) load(square[i], strip + i * kLanes);
+      }
+      transpose<kLanes>(square);
+      PRINCAX_UNROLL
+      for (size_t i = 0; i < kLanes; ++i) store(square[i], strip + i * kLanes);
     }
   }
 };
@@ -117,15 +137,21 @@ struct Pack {
 // Adds the squared length of each packed row to `squares`.
 struct AddRowSquares {
   template <size_t Width>
-  PRINCAX_INLINE static void run(const Packed& packed, size_t rows, size_t depth, double* squares) {
+  PRINCAX_INLINE static void run(Packed<double> packed, size_t rows, size_t depth,
+                                 double* squares) {
     for (size_t first = 0; first < rows; first += Width) {
-      const double* sliver = packed.sliver(first / Width);
-      Vector<Width> sum{};
-      for (size_t k = 0; k < depth; ++k) {
-        Vector<Width> vector;
-        load(vector, sliver + k * Width);
-        sum += vector * vector;
+      const double* strip = packed.strip(first / Width);
+      // Several sums, since one would wait for itself at each step.
+      Vector<Width> sums[4] = {};
+      for (size_t k = 0; k < depth; k += 4) {
+        PRINCAX_UNROLL
+        for (size_t i = 0; i < 4; ++i) {
+          Vector<Width> vector{};
+          if (k + i < depth) load(vector, strip + (k + i) * Width);
+          sums[i] += vector * vector;
+        }
       }
+      const Vector<Width> sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
       const size_t count = std::min(Width, rows - first);
       for (size_t lane = 0; lane < count; ++lane) squares[first + lane] += sum[lane];
     }

@@ -1,106 +1,54 @@
-// How a product is shared between threads.
+// How a product is divided between threads.
 #include "product.h"
 
-#include <cmath>
-
-#include "../runtime/memory.h"
-#include "../runtime/threads.h"
-#include "share.h"
+#include "part.h"
 #include "tile.h"
 
 namespace princax {
 namespace {
 
-// Reading a cell from memory takes about as long as this many operations.
-constexpr double kOperationsPerRead = 24;
-// The most doubles that partial sums may take.
-constexpr size_t kPartialSumCells = size_t{2} << 20U;
-
-void multiply_share(const Share& share) {
-  if (share.rows.size() == 0 || share.cols.size() == 0) return;
-  is_narrow(share) ? multiply_narrow(share) : multiply_blocked(share);
+void multiply_part(const Part& part) {
+  if (part.out.rows == 0 || part.out.cols == 0) return;
+  is_narrow(part) ? multiply_narrow(part) : multiply_blocked(part);
 }
 
-// A small output with a long sum: each task sums a part of the depth into an output of its own.
-// Adding the parts afterwards also keeps rounding from growing with the depth.
-void share_depth(const Share& whole, size_t parts, size_t threads) {
-  const size_t rows = whole.rows.size();
-  const size_t cols = whole.cols.size();
-  const size_t stride = round_up(rows, 8);
-  const size_t cells = stride * (cols + 1);
-  const Buffer partial(cells * parts);
-  const auto sums = [&](size_t part) {
-    return View{partial.data() + part * cells, rows, cols + 1, stride};
-  };
-  parallel_for(parts, threads, [&](size_t part) {
-    Share share = whole;
-    share.depth = whole.depth.part(part, parts, 8);
-    share.out = sums(part);
-    share.write = Write::kSet;
-    if (whole.row_squares != nullptr) {
-      share.row_squares = &sums(part)(0, cols);
-      std::fill_n(share.row_squares, rows, 0.0);
+// A small output with a long sum: each task sums some of the terms.
+void divide_depth(const Part& whole, size_t parts, size_t threads) {
+  const Range terms{0, whole.depth()};
+  sum_in_parts(parts, threads, whole.out, whole.write, [&](size_t index, View sum) {
+    const Range own = terms.part(index, parts, 8);
+    multiply_part({whole.left.block({0, sum.rows}, own), whole.right.block({0, sum.cols}, own), sum,
+                   Write::kSet, nullptr});
+  });
+}
+
+// Bands along the longer side of the output. Bands of rows are short enough to stay in cache.
+void divide_output(const Part& whole, size_t threads) {
+  const Range rows{0, whole.out.rows};
+  const Range cols{0, whole.out.cols};
+  const bool by_rows = rows.end >= cols.end;
+  const Range side = by_rows ? rows : cols;
+  const size_t longest = std::max<size_t>(960, 32768 / cols.end);
+  const size_t bands = round_up(divide_up(side.size(), longest), threads);
+  parallel_for(bands, threads, [&](size_t index) {
+    const Range band = side.part(index, bands, kTileStep);
+    if (band.size() == 0) return;
+    multiply_part(whole.within(by_rows ? band : rows, by_rows ? cols : band, {0, whole.depth()}));
+  });
+}
+
+struct WriteColumn {
+  template <size_t Width>
+  PRINCAX_INLINE static void run(const double* from, size_t count, double* to, Write write) {
+    size_t i = 0;
+    for (; i + Width <= count; i += Width) {
+      Vector<Width> cells;
+      load(cells, from + i);
+      write_cells(to + i, cells, write);
     }
-    multiply_share(share);
-  });
-  for (size_t j = 0; j < cols; ++j) {
-    for (size_t i = 0; i < (whole.symmetric ? j + 1 : rows); ++i) {
-      double sum = 0;
-      for (size_t part = 0; part < parts; ++part) sum += sums(part)(i, j);
-      write_cells(&whole.out(i, j), sum, whole.write);
-    }
+    for (; i < count; ++i) write_cells(to + i, from[i], write);
   }
-  for (size_t part = 0; part < parts && whole.row_squares != nullptr; ++part) {
-    for (size_t i = 0; i < rows; ++i) whole.row_squares[i] += sums(part)(i, cols);
-  }
-}
-
-// Strips of columns that hold equal parts of the upper triangle.
-void share_triangle(const Share& whole, size_t threads) {
-  const size_t size = whole.cols.size();
-  const size_t strips = threads * (threads == 1 ? 1 : 2);
-  const auto cut = [&](size_t strip) {
-    const double share = std::sqrt(static_cast<double>(strip) / static_cast<double>(strips));
-    const auto position = static_cast<size_t>(share * static_cast<double>(size));
-    return std::min(size, round_up(position, kTileStep));
-  };
-  parallel_for(strips, threads, [&](size_t strip) {
-    Share share = whole;
-    share.cols = {cut(strip), cut(strip + 1)};
-    multiply_share(share);
-  });
-}
-
-// Strips along the longer side of the output. Rows come in strips short enough to stay in cache.
-void share_output(const Share& whole, size_t threads) {
-  const bool by_rows = whole.rows.size() >= whole.cols.size();
-  const Range side = by_rows ? whole.rows : whole.cols;
-  const size_t longest = std::max<size_t>(960, 32768 / whole.cols.size());
-  const size_t strips = round_up(divide_up(side.size(), longest), threads);
-  parallel_for(strips, threads, [&](size_t strip) {
-    Share share = whole;
-    (by_rows ? share.rows : share.cols) = side.part(strip, strips, kTileStep);
-    multiply_share(share);
-  });
-}
-
-void share_between_threads(const Share& whole) {
-  const size_t rows = whole.rows.size();
-  const size_t cols = whole.cols.size();
-  const size_t depth = whole.depth.size();
-  const double cells_read = static_cast<double>(depth) * static_cast<double>(std::max(rows, cols));
-  const size_t threads = threads_for(
-      cells_read * (2 * static_cast<double>(std::min(rows, cols)) + kOperationsPerRead));
-  const size_t affordable = kPartialSumCells / (rows * cols);
-  const size_t parts = std::min({affordable, depth / 512, 8 * threads}) / threads * threads;
-  if (parts > 1 && depth > 2 * std::max(rows, cols)) {
-    share_depth(whole, parts, threads);
-  } else if (whole.symmetric) {
-    share_triangle(whole, threads);
-  } else {
-    share_output(whole, threads);
-  }
-}
+};
 
 // Writes a stored column's cells, or adds their squares.
 template <bool AddsSquares>
@@ -127,20 +75,54 @@ struct ReadColumn {
 
 }  // namespace
 
-void multiply(const Operand& a, const Operand& b, View out, Write write, double* row_squares) {
-  if (out.rows == 0 || out.cols == 0) return;
-  if (a.cols() > 0) {
-    share_between_threads(
-        {a, b.t(), {0, out.rows}, {0, out.cols}, {0, a.cols()}, out, write, false, row_squares});
-  } else if (write == Write::kSet) {
-    for (size_t j = 0; j < out.cols; ++j) std::fill_n(&out(0, j), out.rows, 0.0);
-  }
+size_t count_partial_sums(View out, size_t depth, size_t threads) {
+  constexpr size_t kMostCells = size_t{2} << 20U;
+  const size_t affordable = kMostCells / std::max<size_t>(1, out.rows * out.cols);
+  const size_t parts = std::min({affordable, depth / 512, 8 * threads});
+  return parts < threads ? parts : parts / threads * threads;
 }
 
-void cross_product(const Operand& a, View out) {
-  const Range all{0, a.cols()};
-  share_between_threads({a.t(), a.t(), all, all, {0, a.rows()}, out, Write::kSet, true, nullptr});
-  mirror_upper(out);
+void sum_in_parts(size_t parts, size_t threads, View out, Write write,
+                  const std::function<void(size_t part, View sum)>& compute) {
+  const size_t stride = round_up(out.rows, 8);
+  const Buffer cells(stride * out.cols * parts);
+  const auto sum = [&](size_t part) {
+    return View{cells.data() + part * stride * out.cols, out.rows, out.cols, stride};
+  };
+  parallel_for(parts, threads, [&](size_t part) {
+    std::fill_n(sum(part).cells, stride * out.cols, 0.0);
+    compute(part, sum(part));
+  });
+  const double operations = kOperationsPerRead * static_cast<double>(stride * out.cols * parts);
+  parallel_ranges({0, out.cols}, operations, [&](Range cols) {
+    for (size_t j = cols.begin; j < cols.end; ++j) {
+      for (size_t part = 1; part < parts; ++part) {
+        on_cpu<WriteColumn>(&sum(part)(0, j), out.rows, &sum(0)(0, j), Write::kAdd);
+      }
+      on_cpu<WriteColumn>(&sum(0)(0, j), out.rows, &out(0, j), write);
+    }
+  });
+}
+
+void multiply(const Operand& a, const Operand& b, View out, Write write, double* row_squares) {
+  if (out.rows == 0 || out.cols == 0) return;
+  const size_t depth = a.cols();
+  if (depth == 0) {
+    for (size_t j = 0; write == Write::kSet && j < out.cols; ++j) {
+      std::fill_n(&out(0, j), out.rows, 0.0);
+    }
+    return;
+  }
+  const auto [shorter, longer] = std::minmax(out.rows, out.cols);
+  const size_t threads = threads_for(static_cast<double>(depth) * static_cast<double>(longer) *
+                                     (2 * static_cast<double>(shorter) + kOperationsPerRead));
+  const Part whole{a, b.t(), out, write, row_squares};
+  const size_t parts = count_partial_sums(out, depth, threads);
+  if (parts >= std::max<size_t>(2, threads) && depth > 2 * longer && row_squares == nullptr) {
+    divide_depth(whole, parts, threads);
+  } else {
+    divide_output(whole, threads);
+  }
 }
 
 void copy_cells(const Operand& a, View out) {
@@ -162,12 +144,15 @@ void add_row_squares(const Operand& a, double* squares) {
 }
 
 void mirror_upper(View square) {
-  constexpr size_t kStrip = 16;
-  for (size_t first = 0; first < square.cols; first += kStrip) {
-    for (size_t i = first + 1; i < square.rows; ++i) {
-      for (size_t j = first; j < std::min(i, first + kStrip); ++j) square(i, j) = square(j, i);
+  constexpr size_t kSide = 16;
+  const double operations = kOperationsPerRead * static_cast<double>(square.rows * square.cols);
+  parallel_ranges({0, divide_up(square.cols, kSide)}, operations, [&](Range bands) {
+    for (size_t first = bands.begin * kSide; first < bands.end * kSide; first += kSide) {
+      for (size_t i = first + 1; i < square.rows; ++i) {
+        for (size_t j = first; j < std::min(i, first + kSide); ++j) square(i, j) = square(j, i);
+      }
     }
-  }
+  });
 }
 
 }  // namespace princax

@@ -1,13 +1,10 @@
-// The innermost product: a tile of the output stays in registers while two packed slivers pass by.
+// The innermost product: a tile of the output stays in registers while two packed strips pass by.
 #pragma once
 
 #include "pack.h"
+#include "upcoming.h"
 
 namespace princax {
-
-// Three vectors by eight columns fill AVX-512's 32 registers; by four, the others' 16.
-constexpr size_t kTileVectors = 3;
-constexpr size_t tile_cols(size_t width) { return width == 8 ? 8 : 4; }
 
 template <class Value>
 PRINCAX_INLINE void write_cells(double* to, const Value& product, Write write) {
@@ -19,40 +16,54 @@ PRINCAX_INLINE void write_cells(double* to, const Value& product, Write write) {
   store(cells, to);
 }
 
-template <size_t Width, size_t Vectors, size_t Cols>
+template <class Scalar, size_t Width, size_t Vectors, size_t Cols>
 class Tile {
+  using Value = Scalars<Scalar, Width>;
+  static constexpr size_t kLanes = Width * kPerDouble<Scalar>;
+
  public:
   PRINCAX_INLINE Tile() {
     PRINCAX_UNROLL
     for (size_t j = 0; j < Cols; ++j) {
       PRINCAX_UNROLL
-      for (size_t v = 0; v < Vectors; ++v) sums_[j][v] = Vector<Width>{};
+      for (size_t v = 0; v < Vectors; ++v) sums_[j][v] = Value{};
     }
   }
 
-  // Adds the outer product of `column` and column k of `right`.
-  PRINCAX_INLINE void add(const Vector<Width>* column, Packed right, size_t k) {
+  PRINCAX_INLINE Value& at(size_t vector, size_t col) { return sums_[col][vector]; }
+
+  // Adds the outer product of `column` and step k of `right`.
+  PRINCAX_INLINE void add(const Value* column, Packed<Scalar> right, size_t k) {
     PRINCAX_UNROLL
     for (size_t j = 0; j < Cols; ++j) {
-      const double factor = right.sliver(j / Width)[k * Width + j % Width];
+#ifdef __aarch64__
+      // Arm multiplies by any lane of a register.
+      Value factors;
+      load(factors, right.strip(j / kLanes) + k * kLanes);
+      pin(factors);
+      const Scalar factor = factors[j % kLanes];
+#else
+      const Scalar factor = right.strip(j / kLanes)[k * kLanes + j % kLanes];
+#endif
       PRINCAX_UNROLL
-      for (size_t v = 0; v < Vectors; ++v) sums_[j][v] += column[v] * factor;
+      for (size_t v = 0; v < Vectors; ++v) multiply_add(sums_[j][v], column[v], factor);
     }
   }
 
   // `out` may be smaller than the tile.
   PRINCAX_INLINE void write_to(View out, Write write) const {
-    double edge[Cols][Vectors * Width];
-    const bool is_edge = out.rows < Vectors * Width;
+    double edge[Cols][Vectors * kLanes];
+    const bool is_edge = out.rows < Vectors * kLanes;
     PRINCAX_UNROLL
     for (size_t j = 0; j < Cols; ++j) {
       PRINCAX_UNROLL
-      for (size_t v = 0; v < Vectors; ++v) {
-        const Vector<Width> sum = sums_[j][v];
+      for (size_t i = 0; i < Vectors * kLanes; i += Width) {
+        Vector<Width> sum;
+        widen(sum, sums_[j][i / kLanes], i % kLanes);
         if (is_edge) {
-          store(sum, &edge[j][v * Width]);
+          store(sum, &edge[j][i]);
         } else if (j < out.cols) {
-          write_cells(&out(v * Width, j), sum, write);
+          write_cells(&out(i, j), sum, write);
         }
       }
     }
@@ -62,61 +73,85 @@ class Tile {
   }
 
  private:
-  Vector<Width> sums_[Cols][Vectors];
+  // Width lanes from `first` on, as doubles.
+  PRINCAX_INLINE static void widen(Vector<Width>& doubles, const Value& sums, size_t first) {
+    const Value copy = sums;
+    Lanes<Scalar, Width> parts[kPerDouble<Scalar>];
+    load(parts, &copy);
+    doubles = __builtin_convertvector(parts[first / Width], Vector<Width>);
+  }
+
+  Value sums_[Cols][Vectors];
 };
-
-template <size_t Width, size_t Vectors, size_t Cols>
-PRINCAX_INLINE void multiply_tile(Packed left, Packed right, size_t depth, View out, Write write) {
-  for (size_t j = 0; j < out.cols; ++j) {
-    PRINCAX_UNROLL
-    for (size_t v = 0; v < Vectors; ++v) __builtin_prefetch(&out(v * Width, j), 1);
-  }
-  Tile<Width, Vectors, Cols> sums;
-  for (size_t k = 0; k < depth; ++k) {
-    Vector<Width> column[Vectors];
-    PRINCAX_UNROLL
-    for (size_t v = 0; v < Vectors; ++v) load(column[v], left.sliver(v) + k * Width);
-    sums.add(column, right, k);
-  }
-  sums.write_to(out, write);
-}
-
-// The smallest tile that covers `out`.
-template <size_t Width, size_t Cols>
-PRINCAX_INLINE void multiply_fitted_tile(Packed left, Packed right, size_t depth, View out,
-                                         Write write) {
-  if (out.rows > 2 * Width) {
-    multiply_tile<Width, 3, Cols>(left, right, depth, out, write);
-  } else if (out.rows > Width) {
-    multiply_tile<Width, 2, Cols>(left, right, depth, out, write);
-  } else {
-    multiply_tile<Width, 1, Cols>(left, right, depth, out, write);
-  }
-}
 
 // out = left * right', for two packed blocks. Column j of `out` needs only its rows up to
 // j + diagonal, which saves the lower half of a symmetric product.
 struct MultiplyPacked {
-  template <size_t Width>
-  PRINCAX_INLINE static void run(const Packed& left, const Packed& right, size_t depth,
-                                 const View& out, Write write, std::ptrdiff_t diagonal) {
-    constexpr size_t kCols = tile_cols(Width);
+  // The steps of one tile, and its part of the prefetching.
+  struct Steps {
+    size_t count;
+    size_t per_line;
+    const Upcoming& next;
+    Range fetched;
+  };
+
+  template <size_t Width, class Scalar>
+  PRINCAX_INLINE static void run(Packed<Scalar> left, Packed<Scalar> right, size_t depth, View out,
+                                 Write write, size_t diagonal, const Upcoming& next) {
+    constexpr size_t kLanes = Width * kPerDouble<Scalar>;
+    constexpr size_t kCols = kTileCols<Width>;
+    // Pairs need a register for their products, which a tile of 12 in 16 does not leave.
+    constexpr size_t kVectors = kCellsPerScalar<Scalar> == 2 && kCols == 4 ? 2 : 3;
+    const size_t tiles = divide_up(out.rows, kVectors * kLanes) * divide_up(out.cols, kCols);
+    const size_t per_tile = divide_up(
+        next.columns().size(), diagonal == 0 && out.rows > kVectors * kLanes ? tiles / 2 : tiles);
+    Steps steps{depth, std::max<size_t>(1, depth / std::max<size_t>(1, next.lines())), next, {}};
     for (size_t j = 0; j < out.cols; j += kCols) {
       const Range cols = Range{0, out.cols}.from(j, kCols);
-      const std::ptrdiff_t needed = static_cast<std::ptrdiff_t>(cols.end) + diagonal;
-      if (needed <= 0) continue;
-      const Range rows{0, std::min(out.rows, round_up(static_cast<size_t>(needed), Width))};
-      const Packed right_slivers{right.sliver(j / Width), right.sliver_stride};
-      for (size_t i = 0; i < rows.end; i += kTileVectors * Width) {
-        const Packed left_slivers{left.sliver(i / Width), left.sliver_stride};
-        const View tile = out.block(rows.from(i, kTileVectors * Width), cols);
-        if (cols.size() > kCols / 2) {
-          multiply_fitted_tile<Width, kCols>(left_slivers, right_slivers, depth, tile, write);
-        } else {
-          multiply_fitted_tile<Width, kCols / 2>(left_slivers, right_slivers, depth, tile, write);
-        }
+      const Range rows{0, std::min(out.rows, round_up(cols.end + diagonal, kLanes))};
+      const Packed<Scalar> factors{right.strip(j / kLanes) + j % kLanes, right.stride};
+      for (size_t i = 0; i < rows.end; i += kVectors * kLanes) {
+        const View tile = out.block(rows.from(i, kVectors * kLanes), cols);
+        steps.fetched = next.columns().from(steps.fetched.end, per_tile);
+        smallest_tile<Width, kVectors, kCols>(left.from_strip(i / kLanes), factors, steps, tile,
+                                              write);
       }
     }
+  }
+
+  template <size_t Width, size_t Vectors, size_t Cols, class Scalar>
+  PRINCAX_INLINE static void smallest_tile(Packed<Scalar> left, Packed<Scalar> right,
+                                           const Steps& steps, View out, Write write) {
+    constexpr size_t kLanes = Width * kPerDouble<Scalar>;
+    if constexpr (Vectors > 1) {
+      if (out.rows <= (Vectors - 1) * kLanes) {
+        return smallest_tile<Width, Vectors - 1, Cols>(left, right, steps, out, write);
+      }
+    }
+    if (out.cols <= Cols / 2) return tile<Width, Vectors, Cols / 2>(left, right, steps, out, write);
+    tile<Width, Vectors, Cols>(left, right, steps, out, write);
+  }
+
+  template <size_t Width, size_t Vectors, size_t Cols, class Scalar>
+  PRINCAX_INLINE static void tile(Packed<Scalar> left, Packed<Scalar> right, const Steps& steps,
+                                  View out, Write write) {
+    constexpr size_t kLanes = Width * kPerDouble<Scalar>;
+    for (size_t j = 0; j < out.cols; ++j) {
+      PRINCAX_UNROLL
+      for (size_t i = 0; i < Vectors * kLanes; i += 8) __builtin_prefetch(&out(i, j), 1);
+    }
+    Tile<Scalar, Width, Vectors, Cols> sums;
+    const size_t run = steps.fetched.size() == 0 ? steps.count : steps.per_line;
+    for (size_t k = 0, line = 0; k < steps.count; ++line) {
+      steps.next.fetch(steps.fetched, line);
+      for (const size_t end = std::min(steps.count, k + run); k < end; ++k) {
+        Scalars<Scalar, Width> column[Vectors];
+        PRINCAX_UNROLL
+        for (size_t v = 0; v < Vectors; ++v) load(column[v], left.strip(v) + k * kLanes);
+        sums.add(column, right, k);
+      }
+    }
+    sums.write_to(out, write);
   }
 };
 
