@@ -65,6 +65,10 @@ cpp_require_room_to_impute <- function(rows, cols) {
     invisible(.Call(`_princax_cpp_require_room_to_impute`, rows, cols))
 }
 
+cpp_floats_suffice <- function(x, k) {
+    .Call(`_princax_cpp_floats_suffice`, x, k)
+}
+
 cpp_robust_columns <- function(cells, fraction) {
     .Call(`_princax_cpp_robust_columns`, cells, fraction)
 }

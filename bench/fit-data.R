@@ -1,5 +1,6 @@
 # Makes each workload once, and keeps it with its exact answer where R and Python can read it.
 source("bench/workloads.R")
+# nolint start: object_usage_linter. It does not follow source().
 
 bench_folder <- Sys.getenv("BENCH_FOLDER", ".build/bench")
 
@@ -36,3 +37,4 @@ prepare_workload <- function(name) {
   }
   c(readRDS(paste0(stem, ".facts")), stem = stem)
 }
+# nolint end

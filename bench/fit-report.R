@@ -3,6 +3,7 @@
 # The two numbers are the machine's limits, for arithmetic in doubles and for reading memory.
 source("bench/fit-data.R")
 source("bench/fit-peers.R")
+# nolint start: object_usage_linter. It does not follow source().
 
 machine <- 1e9 * as.numeric(c(commandArgs(trailingOnly = TRUE), 286, 54)[1:2])
 results <- do.call(rbind, lapply(Sys.glob(file.path(bench_folder, "*.csv")), utils::read.csv))
@@ -125,3 +126,4 @@ for (group in names(groups)) {
   print_details(groups[[group]], with_limit = group == "Main workloads")
 }
 draw_chart(groups[[1]], "docs/benchmarks.png")
+# nolint end

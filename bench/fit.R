@@ -6,6 +6,7 @@
 # PYTHON names a Python with scikit-learn, and BENCH_FOLDER the place for data and results.
 source("bench/fit-data.R")
 source("bench/fit-peers.R")
+# nolint start: object_usage_linter. It does not follow source().
 
 # A peer that takes longer for one fit is stopped, and its ratio is a lower bound.
 patience <- 15
@@ -84,3 +85,4 @@ for (name in chosen) {
     utils::write.csv(measure(name, facts, setting, flags), file, row.names = FALSE)
   }
 }
+# nolint end

@@ -198,6 +198,17 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_floats_suffice
+bool cpp_floats_suffice(SEXP x, size_t k);
+RcppExport SEXP _princax_cpp_floats_suffice(SEXP xSEXP, SEXP kSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< size_t >::type k(kSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_floats_suffice(x, k));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_robust_columns
 Rcpp::List cpp_robust_columns(SEXP cells, double fraction);
 RcppExport SEXP _princax_cpp_robust_columns(SEXP cellsSEXP, SEXP fractionSEXP) {
@@ -401,6 +412,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_gap_factors", (DL_FUNC) &_princax_cpp_gap_factors, 5},
     {"_princax_cpp_first_never_together", (DL_FUNC) &_princax_cpp_first_never_together, 1},
     {"_princax_cpp_require_room_to_impute", (DL_FUNC) &_princax_cpp_require_room_to_impute, 2},
+    {"_princax_cpp_floats_suffice", (DL_FUNC) &_princax_cpp_floats_suffice, 2},
     {"_princax_cpp_robust_columns", (DL_FUNC) &_princax_cpp_robust_columns, 2},
     {"_princax_cpp_limits", (DL_FUNC) &_princax_cpp_limits, 1},
     {"_princax_cpp_center_columns", (DL_FUNC) &_princax_cpp_center_columns, 2},
