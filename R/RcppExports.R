@@ -65,6 +65,10 @@ cpp_require_room_to_impute <- function(rows, cols) {
     invisible(.Call(`_princax_cpp_require_room_to_impute`, rows, cols))
 }
 
+cpp_read_calls <- function(path, count, samples, variants, swapped) {
+    .Call(`_princax_cpp_read_calls`, path, count, samples, variants, swapped)
+}
+
 cpp_floats_suffice <- function(x, k) {
     .Call(`_princax_cpp_floats_suffice`, x, k)
 }
@@ -135,5 +139,17 @@ cpp_column_statistics <- function(cells, weights, fills_gaps = FALSE) {
 
 cpp_find_gaps <- function(cells, weights) {
     .Call(`_princax_cpp_find_gaps`, cells, weights)
+}
+
+cpp_new_early_cross <- function(standard_of) {
+    .Call(`_princax_cpp_new_early_cross`, standard_of)
+}
+
+cpp_checksum <- function(vectors) {
+    .Call(`_princax_cpp_checksum`, vectors)
+}
+
+cpp_memory_limit <- function() {
+    .Call(`_princax_cpp_memory_limit`)
 }
 

@@ -1,8 +1,8 @@
 # The table of data with variables in rows. A data frame's label column names them.
 transposed_table <- function(table) {
-  names <- if (is.list(table$cells)) best_row_names(table) else table$row_names
+  if (is.list(table$cells)) table <- with_variable_names(table)
   cells <- new_cells("princax_transposed", stored = table$cells, variables = table$n)
-  transposed <- new_table(cells, c(table$d, table$n), list(table$names, names))
+  transposed <- new_table(cells, c(table$d, table$n), list(table$names, table$row_names))
   transposed$transposed <- TRUE
   check_fit_columns(transposed)
   transposed
@@ -26,4 +26,11 @@ take_cells.princax_transposed <- function(cells, rows = NULL, # nolint: object_n
 #' @export
 cell_values.princax_transposed <- function(cells) { # nolint: object_name_linter.
   t(matrix(cell_values(cells$stored), cells$variables))
+}
+
+#' @export
+cells_for_fit.princax_transposed <- function(cells, request, # nolint.
+                                             table, transposed = FALSE) {
+  stored <- cells_for_fit(cells$stored, request, table, TRUE)
+  new_cells("princax_transposed", stored = stored, variables = cells$variables)
 }

@@ -43,7 +43,12 @@ stored_table <- function(x, argument) {
   UseMethod("stored_table")
 }
 
+# The cells that a fit of this table should read, for a storage that can prepare for one.
+cells_for_fit <- function(cells, request, table, transposed = FALSE) {
+  UseMethod("cells_for_fit")
+}
+
 #' @export
-stored_table.default <- function(x, argument) {
-  NULL
+cells_for_fit.default <- function(cells, request, table, transposed = FALSE) {
+  cells
 }

@@ -8,6 +8,7 @@ fit_table <- function(table, request) {
   if (!is.null(request$weights)) table <- attach_weights(table, request$weights)
   check_fit_columns(table)
   check_row_count(table$n)
+  if (is.environment(table$cells)) table$cells <- cells_for_fit(table$cells, request, table)
   if (table$n == table$d) hint_at_covariance(table)
   if (request$robust) {
     return(fit_robust(table, request))
@@ -34,6 +35,7 @@ fit_cells <- function(table, request) {
   standard <- new_standard(used$statistics, totals, request, table$names, table$recipe)
   standard <- scale_levels(standard, table$levels, totals)
   standard$transposed <- table$transposed
+  standard$alleles <- fitted_alleles(table)
   solve <- function(standard) {
     solve_components(table, standard, used$weights, totals$divisor, limit, request, scores)
   }

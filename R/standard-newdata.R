@@ -18,6 +18,9 @@ newdata_table <- function(fit, newdata, env, argument = "newdata", condition = N
 # Data with their observations as rows, and with any columns.
 given_table <- function(fit, newdata, env, argument) {
   check_known_mean(fit$standard)
+  if (is.character(newdata) && length(newdata) == 1L && endsWith(tolower(newdata), ".bed")) {
+    newdata <- structure(list(path = list_data_files(newdata)), class = "bed_file")
+  }
   is_one_row <- is_measurement_column(newdata) && length(newdata) > 0L && length(dim(newdata)) < 2L
   if (is_one_row) {
     newdata <- matrix(as_plain_numbers(newdata), nrow = 1L, dimnames = list(NULL, names(newdata)))
@@ -33,5 +36,8 @@ given_table <- function(fit, newdata, env, argument) {
 with_fit_columns <- function(fit, table, argument) {
   if (!is.null(fit$standard$levels)) table <- with_indicators(table, fit$standard$levels, argument)
   axes <- fit$rotation
+  if (!is.null(table$plink) && !is.null(fit$standard$alleles)) {
+    return(match_variants(table, dimnames(axes)[[1L]], fit$standard$alleles, argument))
+  }
   align_table(table, dimnames(axes)[[1L]], dim(axes)[1L], argument)
 }

@@ -198,6 +198,20 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_read_calls
+Rcpp::RawVector cpp_read_calls(const std::string& path, size_t count, const Rcpp::IntegerVector& samples, const Rcpp::IntegerVector& variants, const Rcpp::LogicalVector& swapped);
+RcppExport SEXP _princax_cpp_read_calls(SEXP pathSEXP, SEXP countSEXP, SEXP samplesSEXP, SEXP variantsSEXP, SEXP swappedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< size_t >::type count(countSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type variants(variantsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type swapped(swappedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_read_calls(path, count, samples, variants, swapped));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_floats_suffice
 bool cpp_floats_suffice(SEXP x, size_t k);
 RcppExport SEXP _princax_cpp_floats_suffice(SEXP xSEXP, SEXP kSEXP) {
@@ -394,6 +408,35 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_new_early_cross
+SEXP cpp_new_early_cross(const Rcpp::Function& standard_of);
+RcppExport SEXP _princax_cpp_new_early_cross(SEXP standard_ofSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type standard_of(standard_ofSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_new_early_cross(standard_of));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_checksum
+double cpp_checksum(const Rcpp::List& vectors);
+RcppExport SEXP _princax_cpp_checksum(SEXP vectorsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type vectors(vectorsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_checksum(vectors));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_memory_limit
+double cpp_memory_limit();
+RcppExport SEXP _princax_cpp_memory_limit() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_memory_limit());
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_condition_effects", (DL_FUNC) &_princax_cpp_condition_effects, 3},
@@ -412,6 +455,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_gap_factors", (DL_FUNC) &_princax_cpp_gap_factors, 5},
     {"_princax_cpp_first_never_together", (DL_FUNC) &_princax_cpp_first_never_together, 1},
     {"_princax_cpp_require_room_to_impute", (DL_FUNC) &_princax_cpp_require_room_to_impute, 2},
+    {"_princax_cpp_read_calls", (DL_FUNC) &_princax_cpp_read_calls, 5},
     {"_princax_cpp_floats_suffice", (DL_FUNC) &_princax_cpp_floats_suffice, 2},
     {"_princax_cpp_robust_columns", (DL_FUNC) &_princax_cpp_robust_columns, 2},
     {"_princax_cpp_limits", (DL_FUNC) &_princax_cpp_limits, 1},
@@ -430,6 +474,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_may_be_summary", (DL_FUNC) &_princax_cpp_may_be_summary, 6},
     {"_princax_cpp_column_statistics", (DL_FUNC) &_princax_cpp_column_statistics, 3},
     {"_princax_cpp_find_gaps", (DL_FUNC) &_princax_cpp_find_gaps, 2},
+    {"_princax_cpp_new_early_cross", (DL_FUNC) &_princax_cpp_new_early_cross, 1},
+    {"_princax_cpp_checksum", (DL_FUNC) &_princax_cpp_checksum, 1},
+    {"_princax_cpp_memory_limit", (DL_FUNC) &_princax_cpp_memory_limit, 0},
     {NULL, NULL, 0}
 };
 

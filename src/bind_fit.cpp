@@ -76,6 +76,16 @@ void write_scores_from_rows(const Eigenpairs& pairs, double unit, View scores) {
   borrowed = pairs.vectors.each_row() % (singular_values(pairs) / unit).t();
 }
 
+// The rows' distances from the axes, where their lengths are known and enough of them is left.
+bool recall_residuals(const Standardised& cells, const Eigenpairs& pairs, double* norms) {
+  arma::vec squares(norms, cells.data().rows(), false, true);
+  if (!cells.data().recall_row_squares(norms)) return false;
+  const arma::vec explained = arma::square(pairs.vectors) * pairs.values;
+  if (arma::any(squares < 1.001 * explained)) return false;
+  squares = arma::sqrt(squares - explained) / cells.unit();
+  return true;
+}
+
 Rcpp::List fit(SEXP table, SEXP r_standard, SEXP r_weights, const Plan& plan) {
   const auto cells = read_cells(field(table, "cells"));
   require_room_for_fit(*cells, plan);
@@ -83,8 +93,10 @@ Rcpp::List fit(SEXP table, SEXP r_standard, SEXP r_weights, const Plan& plan) {
   const double* weights = read_optional(r_weights, cells->rows, "weights");
   const Standardised weighted(*cells, standard, weights);
 
+  const PlainTable plain{*cells, standard, weighted.unit()};
   Solution solution = solve(weighted.data(), {plan.solver, plan.wanted(weighted.unit()),
-                                              units_differ(standard, cells->cols)});
+                                              units_differ(standard, cells->cols),
+                                              weights == nullptr ? &plain : nullptr});
   const size_t k = solution.pairs.values.n_elem;
   const Rcpp::CharacterVector names = component_names(k);
   const RMatrix rotation(cells->cols, k, field(table, "names"), names);
@@ -103,6 +115,9 @@ Rcpp::List fit(SEXP table, SEXP r_standard, SEXP r_weights, const Plan& plan) {
     const bool is_whole = k == plan.limit;
     const bool spans_all = k == cells->cols || (is_whole && weights == nullptr);
     if (is_whole && weights == nullptr && solution.of_rows) {
+      write_scores_from_rows(solution.pairs, weighted.unit(), scores.cells);
+    } else if (weights == nullptr && solution.of_rows &&
+               recall_residuals(weighted, solution.pairs, residuals)) {
       write_scores_from_rows(solution.pairs, weighted.unit(), scores.cells);
     } else {
       std::optional<Standardised> unweighted;

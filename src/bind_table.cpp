@@ -9,25 +9,7 @@ namespace {
 Rcpp::List summarise_table(SEXP r_cells, SEXP weights, bool fills_gaps) {
   const auto cells = read_cells(r_cells);
   const Counted counted{read_optional(weights, cells->rows, "weights"), fills_gaps};
-  std::vector<ColumnStatistics> columns = cells->statistics(counted);
-  std::vector<int> empty;
-  const double total = fills_gaps ? total_weight(counted, cells->rows).value() : 0;
-  for (size_t col = 0; total > 0 && col < columns.size(); ++col) {
-    // A gap that takes its column's mean adds weight and no squares.
-    columns[col].spread *= std::sqrt(columns[col].weight / total);
-    if (columns[col].weight == 0) empty.push_back(static_cast<int>(col + 1));
-  }
-  const auto collect = [&](double ColumnStatistics::*member) {
-    Rcpp::NumericVector values = new_vector(columns.size());
-    std::transform(columns.begin(), columns.end(), values.begin(), std::mem_fn(member));
-    return values;
-  };
-  Rcpp::List result =
-      Rcpp::List::create(Rcpp::Named("mean") = collect(&ColumnStatistics::mean),
-                         Rcpp::Named("mean_low") = collect(&ColumnStatistics::mean_low),
-                         Rcpp::Named("spread") = collect(&ColumnStatistics::spread));
-  if (fills_gaps) result["empty"] = empty;
-  return result;
+  return list_statistics(cells->statistics(counted), counted, cells->rows);
 }
 
 // As R's which().
@@ -53,6 +35,29 @@ Rcpp::List list_gaps(SEXP r_cells, SEXP weights) {
 }
 
 }  // namespace
+
+Rcpp::List list_statistics(std::vector<ColumnStatistics> columns, const Counted& counted,
+                           size_t rows) {
+  std::vector<int> empty;
+  const double total = counted.skips_gaps ? total_weight(counted, rows).value() : 0;
+  for (size_t col = 0; total > 0 && col < columns.size(); ++col) {
+    // A gap that takes its column's mean adds weight and no squares.
+    columns[col].spread *= std::sqrt(columns[col].weight / total);
+    if (columns[col].weight == 0) empty.push_back(static_cast<int>(col + 1));
+  }
+  const auto collect = [&](double ColumnStatistics::*member) {
+    Rcpp::NumericVector values = new_vector(columns.size());
+    std::transform(columns.begin(), columns.end(), values.begin(), std::mem_fn(member));
+    return values;
+  };
+  Rcpp::List result =
+      Rcpp::List::create(Rcpp::Named("mean") = collect(&ColumnStatistics::mean),
+                         Rcpp::Named("mean_low") = collect(&ColumnStatistics::mean_low),
+                         Rcpp::Named("spread") = collect(&ColumnStatistics::spread));
+  if (counted.skips_gaps) result["empty"] = empty;
+  return result;
+}
+
 }  // namespace princax
 
 // [[Rcpp::export(rng = false)]]

@@ -29,6 +29,20 @@ DenseCells read_column_list(SEXP list) {
   return {rows, std::move(columns)};
 }
 
+DenseCells read_calls(SEXP cells) {
+  const Rcpp::NumericVector size(field(cells, "size"));
+  const Rcpp::RawVector bytes(field(cells, "bytes"));
+  const auto rows = static_cast<size_t>(size[0]);
+  std::vector<Column> columns(static_cast<size_t>(size[1]));
+  const size_t stride = divide_up(rows, 4);
+  if (length_of(bytes) != stride * columns.size()) throw princax_error("The calls are cut off.");
+  for (size_t col = 0; col < columns.size(); ++col) {
+    columns[col].cells = bytes.begin() + col * stride;
+    columns[col].is_calls = true;
+  }
+  return {rows, std::move(columns)};
+}
+
 void require_sound(bool is_sound) {
   if (is_sound) return;
   throw princax_error(
@@ -79,12 +93,14 @@ DenseCells read_dense(SEXP cells) {
   return TYPEOF(cells) == VECSXP ? read_column_list(cells) : read_dense_matrix(cells);
 }
 
-std::unique_ptr<Cells> read_cells(SEXP cells) {
-  const bool transpose = Rf_inherits(cells, "princax_transposed") != FALSE;
-  if (transpose) cells = field(cells, "stored");
+std::unique_ptr<Cells> read_cells(SEXP cells, bool transpose) {
+  const auto is = [cells](const char* name) { return Rf_inherits(cells, name) != FALSE; };
   if (TYPEOF(cells) == S4SXP) return std::make_unique<SparseCells>(read_sparse(cells, transpose));
-  if (transpose) return std::make_unique<TransposedCells>(read_dense(cells));
-  return std::make_unique<DenseCells>(read_dense(cells));
+  if (is("princax_transposed")) return read_cells(field(cells, "stored"), !transpose);
+  if (is("princax_blocks")) return read_blocks(cells, transpose);
+  DenseCells dense = is("princax_calls") ? read_calls(cells) : read_dense(cells);
+  if (transpose) return std::make_unique<TransposedCells>(std::move(dense));
+  return std::make_unique<DenseCells>(std::move(dense));
 }
 
 }  // namespace princax

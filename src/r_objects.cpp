@@ -181,7 +181,7 @@ void consult_r(SEXP progress, const std::string& stage, double fraction) {
     R_CheckUserInterrupt();
     return R_NilValue;
   });
-  if (Rf_isNull(progress) == FALSE) Rcpp::Function{progress}(fraction, stage);
+  if (Rf_isNull(progress) == FALSE && !stage.empty()) Rcpp::Function{progress}(fraction, stage);
 }
 
 }  // namespace princax

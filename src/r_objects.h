@@ -14,7 +14,8 @@ inline size_t length_of(SEXP object) { return static_cast<size_t>(Rf_xlength(obj
 
 // These borrow R's memory. read_cells() takes every storage of R/cells.R, and read_dense() a matrix
 // or a list of columns.
-std::unique_ptr<Cells> read_cells(SEXP cells);
+std::unique_ptr<Cells> read_cells(SEXP cells, bool transpose = false);
+std::unique_ptr<Cells> read_blocks(SEXP cells, bool transpose);
 DenseCells read_dense(SEXP cells);
 Column read_column(SEXP vector);
 // A standard with conditions needs the table, which has those of its rows.
@@ -23,6 +24,10 @@ Standard read_standard(SEXP standard, size_t cols);
 ConstView read_matrix(SEXP matrix, const char* name);
 // Null for R's NULL or FALSE.
 const double* read_optional(SEXP vector, size_t length, const char* name);
+
+// What new_standard() takes in R.
+Rcpp::List list_statistics(std::vector<ColumnStatistics> columns, const Counted& counted,
+                           size_t rows);
 
 // A double matrix for R, uninitialised. Either set of names may be NULL.
 struct RMatrix {

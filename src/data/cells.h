@@ -13,10 +13,12 @@ struct Scaling {
   const Column* columns;
   const double* spreads;      // each column's weighted root mean square about its centre
   const double* row_factors;  // the roots of the weights, or null
+  double unit = 1;            // see Standardised::unit(); the columns' factors include it
 
   // For the part of a table that begins at this row and column.
   Scaling from(size_t row, size_t col) const {
-    return {columns + col, spreads + col, row_factors == nullptr ? nullptr : row_factors + row};
+    return {columns + col, spreads + col, row_factors == nullptr ? nullptr : row_factors + row,
+            unit};
   }
 };
 

@@ -44,10 +44,15 @@ class Data {
 
   // Visits the rows a panel at a time. Panels are in memory, so any thread may multiply them. Each
   // belongs to one of `lanes`; lanes run in parallel, and a lane's panels in order. The default
-  // cuts slices. Data that must be read first, or that wrap other data, have a loop of their own.
+  // cuts slices. Data on disk, or that wrap other data, have a loop of their own. Where
+  // the disk has no blocks of rows, the one panel is all of the data, and only the main thread gets
+  // it.
   virtual void walk(size_t vectors, size_t lanes, const LaneVisitor& visit) const;
   // out = A' * (A * b). By default the second product finds each panel still in cache.
   virtual void cross_times(ConstView b, View out) const;
+
+  // Writes each row's squared length, if that is known without a pass over the data.
+  virtual bool recall_row_squares(double* /*squares*/) const { return false; }
 
   // How many rows to take at a time when multiplying by this many vectors.
   virtual size_t panel_rows(size_t vectors) const = 0;

@@ -73,7 +73,7 @@ Standardised::Standardised(const Cells& cells, const Standard& standard, const d
   for (size_t row = 0; row < row_factors_.size(); ++row)
     row_factors_[row] = std::sqrt(weights[row]);
   const Scaling scaling{columns_.data(), spreads_.data(),
-                        weights == nullptr ? nullptr : row_factors_.data()};
+                        weights == nullptr ? nullptr : row_factors_.data(), unit_};
   if (standard.conditions) {
     remove_conditions(cells, scaling, *standard.conditions);
   } else {

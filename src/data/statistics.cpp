@@ -115,9 +115,50 @@ ColumnStatistics summarise_all(Column column, const double* weights, size_t rows
   return summarise_in_unit(column, weights, rows);
 }
 
+// For each byte of four calls, how often it holds the codes 1 to 3, in 21 bits each.
+constexpr std::array<std::uint64_t, 256> kCodeCounts = [] {
+  std::array<std::uint64_t, 256> counts{};
+  for (unsigned byte = 0; byte < 256; ++byte) {
+    for (unsigned shift = 0; shift < 8; shift += 2) {
+      const unsigned code = byte >> shift & 3U;
+      if (code > 0) counts[byte] += std::uint64_t{1} << 21 * (code - 1);
+    }
+  }
+  return counts;
+}();
+
+// Genotypes have three values, so counting them is enough.
+ColumnStatistics summarise_calls(const std::uint8_t* bytes, size_t rows, bool skips_gaps) {
+  constexpr size_t kRun = size_t{1} << 18U;
+  std::array<double, 3> counts{};
+  const auto add = [&](std::uint64_t packed) {
+    for (unsigned i = 0; i < 3; ++i) counts[i] += static_cast<double>(packed >> 21 * i & 0x1FFFFFU);
+  };
+  for (size_t first = 0; first < rows / 4; first += kRun) {
+    std::uint64_t packed = 0;
+    for (size_t i = first; i < std::min(first + kRun, rows / 4); ++i)
+      packed += kCodeCounts[bytes[i]];
+    add(packed);
+  }
+  if (rows % 4 != 0) add(kCodeCounts[bytes[rows / 4] & ((1U << rows % 4 * 2) - 1)]);
+  const auto [gaps, ones, zeros] = counts;
+  if (gaps > 0 && !skips_gaps) return kNotFinite;
+  const double called = static_cast<double>(rows) - gaps;
+  if (called == 0) return {};
+  const double twos = called - ones - zeros;
+  const double squared_differences = ones * (zeros + twos) + 4 * zeros * twos;  // over all pairs
+  const double mean = (ones + 2 * twos) / called;
+  return {mean, std::fma(-mean, called, ones + 2 * twos) / called,
+          std::sqrt(squared_differences) / called, called};
+}
+
 }  // namespace
 
 ColumnStatistics summarise(const Column& column, size_t rows, const Counted& counted) {
+  if (column.is_calls && counted.weights == nullptr) {
+    return summarise_calls(static_cast<const std::uint8_t*>(column.cells), rows,
+                           counted.skips_gaps);
+  }
   if (!counted.skips_gaps) return summarise_all(column, counted.weights, rows);
   std::vector<double> observed(rows);
   for (size_t row = 0; row < rows; ++row) {
