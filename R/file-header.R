@@ -39,14 +39,15 @@ first_row_role <- function(cells) {
   is_heading <- strays > 0L || any(apply(shapes, 2L, function(shape) {
     identical(having("0", shape), shape[-1L]) || identical(having(heading_words, shape), shape[1L])
   }))
+  is_label <- any(words) && !is_usual
   is_names <- is_heading & (first$is_unlike | first$is_lone_axis) |
-    any(words) & !is_usual & (first$is_far_axis | is_years(first$x))
-  is_unsure <- strays > 0L | is_heading & first$can_name | first$is_unlike & !is_usual |
-    first$is_lone_axis | first$is_far_axis
+    is_label & (first$is_far_axis | is_years(first$x))
+  is_unsure <- strays > 0L | first$can_name & (is_heading | is_label & first$is_series) |
+    first$is_unlike & !is_usual | first$is_lone_axis | first$is_far_axis
   if (is_names) "numbers" else if (is_unsure) "either" else "data"
 }
 
-heading_words <- "(?i)^\\W*(id|name|gene|probe|sample|country|species|site|time)s?(\\W|_|$)"
+heading_words <- "(?i)^\\W*(.*[ ._]|gene)?(id|name|gene|symbol|probe|sample|country|time)s?\\W*$"
 
 # The first row's numbers `x`. They are unlike the rows below if they lie far
 # outside most columns' range, or are whole above fractions.
@@ -62,11 +63,13 @@ first_numbers <- function(cells) {
   only_whole <- is_most(n > 3 & x == trunc(x) & colMeans(rows == trunc(rows), na.rm = TRUE) < 0.2)
   can_name <- length(x) > 1L && anyDuplicated(x) == 0L && (all(x == trunc(x)) || is_axis(x))
   # Rows of data can rise too, but seldom as 0, 1, 2 does.
-  is_lone <- mean(apply(rows, 1L, is_axis)) < if (length(x) > 2L && x[1L] %in% 0:1) 0.5 else 0.2
+  usual <- if (length(x) > 2L && x[1L] %in% 0:1) 0.5 else 0.2
+  rises <- function(row) isTRUE(all(diff(row) > 0))
+  is_lone <- function(test) rises(x) && test(x) && isTRUE(mean(apply(rows, 1L, test)) < usual)
   list(
     x = x, can_name = can_name, is_unlike = can_name && (is_far || only_whole),
-    is_far_axis = is_far && length(x) > 2L && is_axis(x),
-    is_lone_axis = isTRUE(is_lone) && is_axis(x) && x[2L] > x[1L]
+    is_far_axis = is_far && length(x) > 2L && is_axis(x), is_lone_axis = is_lone(is_axis),
+    is_series = length(x) > 3L && !is.unsorted(diff(x)) && is_lone(rises) # As hours: 0, 2, 6, 24
   )
 }
 

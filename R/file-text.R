@@ -53,7 +53,8 @@ choose_separator <- function(lines) {
     number <- sprintf("[-+]?\\d*[.%s]?\\d+([eE][-+]?\\d+)?", if (sep == ",") "" else ",")
     field <- sprintf("(?<![^%s]) *\"?%s\"? *(?![^%s])", sep, number, sep)
     rest <- gsub(field, "", split, perl = TRUE, useBytes = TRUE)
-    if (length(split) < length(lines) / 3) -1 else sum(nchar(split, "bytes") - nchar(rest, "bytes"))
+    is_used <- length(split) >= length(lines) / 3 || lines[length(lines)] %in% split
+    if (is_used) sum(nchar(split, "bytes") - nchar(rest, "bytes")) else -1
   }, 0)
   sep <- if (max(digits) < 0) "," else names(which.max(digits))
   spaced <- having("(^|\t)[-\\d.]+ +(?!\\d{3}\\b(?!\\.))[-\\d.]+(\\s|$)", lines)

@@ -92,9 +92,8 @@ file_frame <- function(columns, names, sep, dec = ".") {
   unnamed <- is_blank(names)
   made_up <- make.unique(c(names[!unnamed], paste0("V", which(unnamed))))
   names(columns) <- replace(names, unnamed, utils::tail(made_up, sum(unnamed)))
-  if (identical(names[1:6], c("FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"))) {
-    columns[1:6] <- lapply(columns[1:6], factor)
-  }
+  is_plink <- identical(names[1:6], c("FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"))
+  if (is_plink) columns[1:6] <- lapply(columns[1:6], factor)
   frame <- without_unnamed(without_blank_rows(columns), unnamed)
   for (j in which(vapply(frame$columns, is.character, NA))) {
     numbers <- numbers_in_text(frame$columns[[j]], names(frame$columns)[j], dec)

@@ -9,10 +9,18 @@ new_recipe <- function(terms, columns, variables) {
   terms
 }
 
+# Terms made of these need no trial, which would take longer than a small fit.
+cell_by_cell <- c("I", "(", "+", "-", "*", "/", "^", "log", "log1p", "log2", "log10", "sqrt", "abs")
+
 freeze_term <- function(term, column, variables) {
   n <- NROW(column)
   inputs <- mget(all.vars(term), variables, ifnotfound = list(NULL), inherits = TRUE)
   inputs <- inputs[vapply(inputs, NROW, 0) == n]
+  used <- all.vars(term, unique = FALSE)
+  others <- all.names(term)[!all.names(term) %in% cell_by_cell]
+  if (identical(others, used) && all(used %in% names(inputs))) {
+    return(term)
+  }
   column <- comparable(column)
   trials <- lapply(trial_rows(column, inputs), function(rows) {
     list(rows = rows, variables = list2env(lapply(inputs, take_rows, rows), parent = variables))

@@ -63,3 +63,11 @@ test_that("variables in rows take their names from the label column", {
     expect_equal(predict(fit, genes[4:1, ]), fit$x)
   }
 })
+
+test_that("a first column of wavelengths names the variables", {
+  spectra <- data.frame("Wavelength (nm)" = c(900, 902.5, 905, 910), t(USArrests), row.names = NULL)
+  expect_message(fit <- pca(spectra, transpose = TRUE), "variables' names")
+  expect_equal(fit$sdev, prcomp(USArrests)$sdev)
+  expect_equal(rownames(fit$rotation), c("900", "902.5", "905", "910"))
+  expect_equal(quietly(predict(fit, spectra[4:1, ])), fit$x)
+})

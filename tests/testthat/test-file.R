@@ -165,6 +165,8 @@ test_that("a first line that could be either shows a call that settles it", {
     call <- str2lang(sub(".*`(pca.*)`.*", "\\1", message))
     expect_equal(quietly(eval(call))$sdev[1], 7.603, tolerance = 1e-4)
   }
+  hours <- c("Gen,0,2,6,24", paste0(symbols, ",", genes, ",", 5:1))
+  expect_refusal(fit_lines(hours), "line 1 could be")
   expect_refusal(fit_lines(c("1,call,2,call", paste0(genes, ",1"))), "line 1 could be")
   spectra <- as_lines(outer(1:20, 1:10, function(i, j) sin(i * j)))[-1]
   wavelengths <- paste(seq(900, 918, 2), collapse = ",")
@@ -193,7 +195,8 @@ test_that("ordinary tables are read, however they are spaced", {
   files <- list(
     append(clean, "   ", 3), append(spaced, "  \t", 3), sub(" ([^ ]+)$", "\t\\1", spaced),
     paste0(spaced, "\t", c("name", sprintf("\"car %s\"", letters[1:5]))), gsub(",", " \t", clean),
-    chartr(".", ",", spaced), c(clean[1], paste0(rows, ",")),
+    c(rep("note", 30), chartr(",", ";", clean)), chartr(".", ",", spaced),
+    c(clean[1], paste0(rows, ",")),
     paste0(c("taxon", paste0("k;p;", 1:5, ";x")), ",", clean)
   )
   for (lines in files) expect_equal(fit_lines(lines)$sdev, pca(numbers)$sdev)
