@@ -131,5 +131,3 @@ without_blank_rows <- function(columns) {
   inform("Skipped ", count_of(length(blank), "line"), " with nothing but separators.")
   lapply(columns, `[`, -blank)
 }
-
-read_delimited <- read_table_file

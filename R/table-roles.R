@@ -109,9 +109,9 @@ counter_names <- unique(c(
   made_up_names, key_names, "index", "Index", "INDEX", "row", "Row", "ROW"
 ))
 
-# For n whole numbers that reach over `span`, of which `pairs` (ordered) are known
-# to differ. Filtered rows leave holes, but a measurement that is no even grid
-# would repeat a value, except with probability exp(-pairs / (2 span)).
+# For n different whole numbers whose range is `span`. Filtering rows leaves holes
+# in a counter. A measurement, unless on an even grid, avoids repeats only with the
+# birthday probability exp(-n^2 / (2 span)). Chunks compare fewer than n^2 `pairs`.
 is_row_counter <- function(name, n, span, pairs = n^2) {
   has_holes <- pairs > 10 * span & span %% (n - 1) != 0
   n > 1 & span >= n - 1 & (span == n - 1 | has_holes | name %in% key_names)
@@ -165,7 +165,7 @@ check_summary_rows <- function(tally) {
       # Subtotals, or rows left out of the table, put a total off the sum.
       agrees <- is_rounded(row, total) | is_rounded(row, total / others) |
         suspects$stands_out[i, ] & row / total > 0.45
-      max(others) > 1
+      any(others > 1)
     } else {
       # A few small numbers can add up by chance.
       sum(agrees, na.rm = TRUE) > 1 && max(others) > 2 && sum(others[which(agrees)]) >= 9
@@ -177,7 +177,6 @@ check_summary_rows <- function(tally) {
 # The edge rows that are `named` like a summary, or that mostly exceed all others.
 summary_suspects <- function(tally) {
   is_named <- grepl(summary_label, tally$labels, perl = TRUE, useBytes = TRUE)
-  m <- nrow(tally$edges)
   named <- NULL
   if (any(is_named)) {
     # A label that repeats is a group's name.
@@ -191,7 +190,7 @@ summary_suspects <- function(tally) {
     column <- size[, j]
     stands_out[, j] <- column > max(column[-which.max(column)], 0)
   }
-  large <- which(.rowSums(stands_out, m, ncol(size)) > ncol(size) / 2)
+  large <- which(rowSums(stands_out) > ncol(size) / 2)
   list(rows = c(named, large), named = named, stands_out = stands_out)
 }
 

@@ -51,7 +51,7 @@ merge_tallies <- function(a, b) {
   shared <- intersect(names(a$ranges), names(b$ranges))
   kept <- edge_rows(length(a$rows) + length(b$rows))
   # Chunks may order their columns differently, and some may lack a label.
-  order <- match(names(a$sums), names(b$sums))
+  order <- match(make.unique(paste(names(a$sums))), make.unique(paste(names(b$sums))))
   width <- max(ncol(a$labels), ncol(b$labels))
   widen <- function(labels) cbind(labels, matrix("", nrow(labels), width - ncol(labels)))
   list(

@@ -87,6 +87,8 @@ test_that("the tallies of chunks give the verdict on all the rows", {
     data <- rbind(USArrests[-1, ], Mean = colMeans(USArrests[-1, ]))
     expect_refusal(verdict(data, sizes), "Row 50 .\"Mean")
   }
+  repeated <- stats::setNames(rbind(USArrests, colSums(USArrests)), rep("a", 4))
+  expect_refusal(verdict(repeated, c(30, 21)), "Row 51")
   expect_equal(verdict(cbind(X = c(1:30, 1:20), USArrests), c(30, 20)), "X")
   expect_equal(verdict(cbind(X = c(1:30, 41:60), USArrests), rep(5, 10)), "X")
   expect_null(verdict(cbind(X = (1:50)^2 %% 101, USArrests)[c(1:40, 1:10), ], rep(5, 10)))
