@@ -92,12 +92,11 @@ text_layout <- function(lines, at, sep, path) {
   broken <- grep("\n", cells, fixed = TRUE, useBytes = TRUE)
   breaks <- rep(row(cells)[broken], lengths(gregexpr("\n+", cells[broken], useBytes = TRUE)))
   above <- length(at) - nrow(cells) - length(breaks)
-  ends <- at[above + cumsum(1L + tabulate(breaks, nrow(cells)))]
   quotes <- c(0L, count_quotes(lines[at]), 0L)[above + 1:3]
   short <- if (above > 0L) short_header(as_cells(lines[at[above]]), cells, quotes[1L] > 0L)
   is_named <- !is.null(short) || quotes[2L] == 2L * ncol(cells) && quotes[3L] < quotes[2L] - 2L
+  ends <- at[above + cumsum(c(if (!is.null(short)) 0L, 1L + tabulate(breaks, nrow(cells))))]
   cells <- rbind(short, cells)
-  ends <- c(if (!is.null(short)) at[above], ends)
   reader <- paste0("data.table::fread(%s, skip = %d, dec = \"", dec, "\", header")
   layout <- find_header(cells, ends, path, reader, above - !is.null(short), is_named)
   if (is.na(layout$header) && above > 0L) abort_shape(path, at[above])

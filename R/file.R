@@ -113,11 +113,9 @@ without_unnamed <- function(columns, unnamed) {
   if (is_names && is.numeric(first) && (all(unnamed) || !counts)) {
     inform("The first column has no name, so it is taken for row names. Name it to fit it.")
   }
-  row_names <- if (is_names && !(counts && first[1L] == 1)) make.unique(paste(first))
-  list(
-    columns = columns[!dropped & !(is_names & seq_along(columns) == 1L)],
-    row_names = if (is.null(row_names)) .set_row_names(length(first)) else row_names
-  )
+  row_names <- .set_row_names(length(first))
+  if (is_names && !(counts && first[1L] == 1)) row_names <- make.unique(paste(first))
+  list(columns = columns[!replace(dropped, 1L, dropped[1L] || is_names)], row_names = row_names)
 }
 
 # A spreadsheet writes a blank line as separators alone. Only an empty label
@@ -125,9 +123,6 @@ without_unnamed <- function(columns, unnamed) {
 without_blank_rows <- function(columns) {
   labels <- Find(is.character, columns)
   blank <- Reduce(function(rows, column) rows[is.na(column[rows])], columns, which(is.na(labels)))
-  if (length(blank) == 0L) {
-    return(columns)
-  }
-  inform("Skipped ", count_of(length(blank), "line"), " with nothing but separators.")
-  lapply(columns, `[`, -blank)
+  if (length(blank) > 0L) inform("Skipped ", count_of(length(blank), "line"), " without cells.")
+  if (length(blank) > 0L) lapply(columns, `[`, -blank) else columns
 }
