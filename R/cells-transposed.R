@@ -1,5 +1,8 @@
 # The table of data with variables in rows. A data frame's label column names them.
 transposed_table <- function(table) {
+  if (isTRUE(table$transposed)) {
+    return(table)
+  }
   if (is.list(table$cells)) table <- with_variable_names(table)
   cells <- new_cells("princax_transposed", stored = table$cells, variables = table$n)
   transposed <- new_table(cells, c(table$d, table$n), list(table$names, table$row_names))

@@ -10,6 +10,7 @@
   k = NULL,
   whiten = FALSE,
   condition = NULL,
+  unshrink = FALSE,
   ...
 )
 }
@@ -18,8 +19,9 @@
 
 \item{newdata}{A matrix, data frame or sparse \code{Matrix}, a numeric vector for
 one row, or \code{NULL} for the fitted rows. Columns match by name, and by
-position only when one side has no names. Other columns are ignored. A
-sparklyr table gives a lazy Spark table of scores: see \link{pca_sources}.}
+position only when one side has no names. Other columns are ignored. Any
+other input of \code{\link[=pca]{pca()}} will do too; a sparklyr table gives a lazy Spark table
+of scores.}
 
 \item{k}{Whole number or \code{NULL}: how many components to return. \code{NULL} is
 all that the fit holds.}
@@ -31,6 +33,8 @@ deviation. That is an error for a component without variance.}
 form that \code{\link[=pca]{pca()}} takes. \code{NULL} looks for columns of \code{newdata} with the
 conditions' names. See \link{pca_conditions}.}
 
+\item{unshrink}{Logical: undo the shrinkage of new rows' scores towards zero.}
+
 \item{...}{Must be empty.}
 }
 \value{
@@ -41,8 +45,26 @@ Centres and scales new rows with the values of the fit, and projects them
 onto its axes. A row with gaps is placed by its observed cells; see
 \link{missing_values}.
 }
+\section{When new rows shrink}{
+
+With far more columns than rows, as in genotypes, the axes lean towards the
+noise of the fitted rows. New rows lack that noise, so their scores fall short
+of those of fitted rows from the same population, often by a quarter or more.
+Use \code{unshrink = TRUE} whenever new and fitted rows of such data share a plot or
+a model, and never for rows that took part in the fit. With many more rows than
+columns it changes next to nothing.
+
+Each score is multiplied by a factor that the eigenvalues give. A truncated fit
+takes the columns' noise to be independent, so thin out variants in linkage
+first, or fit all components and give \code{k} here.
+}
+
 \examples{
 fit <- pca(USArrests[1:45, ], scale = TRUE)
 predict(fit, USArrests[46:50, ], k = 2)
 predict(fit, c(Murder = 5, Assault = 120, UrbanPop = 70, Rape = 15), whiten = TRUE)
+}
+\references{
+The factor of \code{unshrink} is the "d.gsp" estimator of Dey and Lee's
+package hdpca.
 }
