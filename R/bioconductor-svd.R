@@ -64,21 +64,21 @@ scaled_form <- function(x) {
   form
 }
 
+is_given <- function(value) {
+  !is.null(value) && !isFALSE(value)
+}
+
 # The form after its columns are centred and scaled once more, or NULL if that has no such form.
 standardise_form <- function(form, center, scale) {
-  is_given <- function(value) !is.null(value) && !isFALSE(value)
-  if (form$flipped && !is_given(form$center) && !is_given(form$scale) && is.null(form$weights)) {
-    form <- plain_form(form$cells, !form$transpose)
-  }
-  needs_plain_rows <- is_given(center) || isTRUE(scale)
-  if (needs_plain_rows && (form$flipped || !is.null(form$weights))) {
+  is_bare <- !any(vapply(form[c("center", "scale", "weights")], is_given, NA))
+  if (form$flipped && is_bare) form <- plain_form(form$cells, !form$transpose)
+  if ((is_given(center) || isTRUE(scale)) && (form$flipped || !is.null(form$weights))) {
     return(NULL)
   }
   unit <- if (is_given(form$scale)) form$scale else 1
-  if (is_given(center)) {
-    form$center <- if (isTRUE(center)) TRUE else form$center + unname(center) * unit
-  }
-  if (is_given(scale) && form$flipped) {
+  if (is.numeric(center)) center <- form$center + unname(center) * unit
+  if (is_given(center)) form$center <- center
+  if (form$flipped && is_given(scale)) {
     form$weights <- (if (is.null(form$weights)) 1 else form$weights) / unname(scale)^2
   } else if (is_given(scale)) {
     form$scale <- if (isTRUE(scale)) TRUE else unname(scale) * unit

@@ -40,7 +40,7 @@ define_param_class <- function(where) {
 }
 
 #' @export
-stored_table.SummarizedExperiment <- function(x, argument) { # nolint: object_name_linter.
+stored_table.SummarizedExperiment <- function(x, argument) { # nolint.
   names <- SummarizedExperiment::assayNames(x)
   count <- length(SummarizedExperiment::assays(x, withDimnames = FALSE))
   if (count != 1L && !"logcounts" %in% names) {

@@ -80,3 +80,24 @@ test_that("singular vectors are orthonormal beyond the rank too", {
   expect_equal(result$u %*% (result$d * t(result$v)), sweep(x, 2L, colMeans(x)))
   expect_warning(BiocSingular::runSVD(x, 7, BSPARAM = pca_param()), "only 6")
 })
+
+test_that("the vignette's recipes for Seurat, AnnData and 10x give the fits of the matrix", {
+  for (package in c("SeuratObject", "HDF5Array", "rhdf5", "knitr")) skip_if_not_installed(package)
+  vignette <- system.file("doc", "genomics.Rmd", package = "princax")
+  skip_if(vignette == "", "the vignette is not present")
+  withr::local_dir(withr::local_tempdir())
+  withr::local_pdf(NULL)
+  withr::local_preserve_seed()
+  withr::defer(knitr::opts_knit$restore())
+  text <- sub(", eval = has.*}", "}", readLines(vignette))
+  code <- parse(text = knitr::purl(text = text, quiet = TRUE))
+  run <- new.env()
+  values <- lapply(code, eval, run)
+  printed <- function(call) values[[grep(call, vapply(code, deparse1, ""), fixed = TRUE)]]
+  exact <- function(x, ...) prcomp(t(as.matrix(x)), ...)$sdev[1:5]
+  expect_equal(printed("H5ADMatrix("), exact(run$logs))
+  expect_equal(printed("log1p(tenx)"), exact(log1p(run$counts)))
+  expect_equal(printed("readMM("), exact(log1p(run$counts)))
+  expect_equal(SeuratObject::Stdev(run$object[["pca"]]), exact(run$logs, scale. = TRUE))
+  expect_equal(sd(run$placed[, 1L]), run$panel$sdev[1L], tolerance = 0.1)
+})
