@@ -147,3 +147,13 @@ test_that("rows with gaps raise as many alarms as complete ones", {
   })
   expect_lt(max(abs(log(rowMeans(rates) / 0.05))), log(1.3))
 })
+
+test_that("the Q limit allows for axes that fit only noise", {
+  set.seed(1)
+  rates <- replicate(60L, {
+    loadings <- factor_loadings(1L, 40L)
+    tests <- outliers(pca(factor_rows(100L, loadings), k = 8), factor_rows(50L, loadings))
+    mean(tests$q > tests$q_limit)
+  })
+  expect_lt(abs(log(mean(rates) / 0.05)), log(1.5))
+})
