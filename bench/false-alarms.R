@@ -3,7 +3,7 @@
 library(princax)
 real_tables <- source("bench/real-data.R")$value
 
-fits <- c(as.numeric(commandArgs(trailingOnly = TRUE)), 200)[1L]
+fits <- c(as.numeric(commandArgs(trailingOnly = TRUE)), 250)[1L]
 
 # `rank` normal factors, each adding about 4 to a column's variance, plus noise.
 draw_rows <- function(n, loadings, noise) {

@@ -140,4 +140,5 @@ test_that("a robust fit refuses what it cannot do", {
   refuse(replace(x, 1L, NA), "omit", k = 2, missing = "impute")
   refuse(x[c(rep(30L, 50L), 31:60), ], "rows are equal")
   refuse(iris, "factors", scale = TRUE, factors = "include")
+  refuse(pca_moments(x), "robust")
 })
