@@ -7,8 +7,8 @@ noise_threshold <- function(aspect) {
 }
 
 aspect_ratio <- function(spectrum, removed = 0) {
-  sides <- list(pmax(spectrum$rows - removed, 1), spectrum$columns - removed)
-  do.call(pmin, sides) / do.call(pmax, sides)
+  ratio <- (spectrum$columns - removed) / pmax(spectrum$rows - removed, 1)
+  pmin(ratio, 1 / ratio)
 }
 
 # Quantiles of the Marchenko-Pastur law, which the eigenvalues of white noise follow. With

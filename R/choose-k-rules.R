@@ -9,11 +9,6 @@ count_above <- function(spectrum, bars) {
   match(FALSE, c(shares, following) > (1 + 1e-8) * bars) - 1L
 }
 
-k_for_share <- function(spectrum, share) {
-  k <- match(TRUE, cumsum(spectrum$shares) >= share - 1e-12)
-  if (is.na(k) && spectrum$whole) spectrum$size else k
-}
-
 # Horn's bars: the shares that uncorrelated columns exceed at most one time in twenty. With
 # `may_stop`, 20 replicates do if the count stays the same far beyond their range.
 parallel_bars <- function(spectrum, replicates, may_stop = TRUE) {

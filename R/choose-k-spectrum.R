@@ -20,9 +20,8 @@ new_spectrum <- function(fit, copies = NULL) {
   size <- min(rows$n - centre_cost(fit), columns)
   shares <- variance_ratio(fit)[seq_len(min(size, length(fit$sdev)))]
   # After a component without variance, all others have none.
-  if (min(shares) <= rounding_share(shares) || length(shares) >= free_columns(fit)) {
-    shares <- c(shares, numeric(size - length(shares)))
-  }
+  is_complete <- min(shares) <= rounding_share(shares) || length(shares) >= free_columns(fit)
+  if (is_complete) shares <- c(shares, numeric(size - length(shares)))
   list(
     shares = shares, rows = max(rows$effective - centre_cost(fit), 1), columns = columns,
     sdev = (standardised_sdev(fit_standard(fit)) / fit$total_sdev)[varying], size = size,

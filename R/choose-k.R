@@ -50,7 +50,6 @@
 #' fit <- pca(mtcars, scale = TRUE)
 #' choose_k(fit)
 #' choose_k(fit, "variance", variance = 0.9)
-#'
 #' set.seed(1)
 #' choose_k(fit, "parallel")
 #' @export
@@ -71,9 +70,10 @@ choose_k <- function(fit, method = "auto", variance = 0.95, replicates = 100L, d
   apply_rule <- function(fit) {
     spectrum <- new_spectrum(fit, if (method %in% noise_rules) find_copies(fit))
     size <- spectrum$size
+    held <- if (spectrum$whole) size else NA
     k <- switch(method,
       auto = apply_to_noisy_part(k_above_noise, spectrum, fit),
-      variance = k_for_share(spectrum, variance),
+      variance = match(TRUE, cumsum(spectrum$shares) >= variance - 1e-12, held),
       kaiser = count_above(spectrum, rep(1 / spectrum$columns, size)),
       broken_stick = count_above(spectrum, rev(cumsum(1 / size:1)) / size),
       parallel = count_above(spectrum, parallel_bars(spectrum, replicates)),

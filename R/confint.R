@@ -51,18 +51,27 @@ confint.princax_pca <- function(object, parm = c("variance", "loading"), level =
   check_count(k, "k", min(fit$n %/% 2L, length(fit$sdev)))
   check_has_variance(fit, k, "resample")
   moments <- bootstrap_moments(fit, resampler(fit, data, parent.frame(), k), k, replicates)
+  intervals <- interval_table(fit, k, moments, level)
+  intervals[moments$mixing[intervals$component] > most_mixing, c("lower", "upper")] <- NA
+  list2DF(lapply(intervals, `[`, order(match(intervals$parameter, parm), na.last = NA)))
+}
 
+interval_table <- function(fit, k, moments, level) {
   # Student's quantile, with Satterthwaite's degrees of freedom for the rows and the replicates.
   n <- effective_rows(fit)
-  t <- stats::qt((1 + level) / 2, 1 / (1 / max(n - 1, 1) + 1 / replicates)) * sqrt(n / (n - 1))
-  parts <- list(
-    variance = variance_intervals(fit$sdev[seq_len(k)], moments$roots, t),
-    loading = loading_intervals(fit, k, t * moments$loading_error, moments$longest)
-  )
-  intervals <- do.call(Map, c(f = c, unname(parts[unique(parm)]), USE.NAMES = TRUE))
-  is_mixed <- moments$mixing[intervals$component] > most_mixing
-  intervals$lower[is_mixed] <- intervals$upper[is_mixed] <- NA
-  list2DF(intervals)
+  df <- 1 / (1 / max(n - 1, 1) + 1 / nrow(moments$roots))
+  t <- stats::qt((1 + level) / 2, df) * sqrt(n / (n - 1))
+  sdev <- fit$sdev[seq_len(k)]
+  root <- colMeans(moments$roots) + outer(apply(moments$roots, 2L, stats::sd), c(t, -t))
+  loading <- as.vector(first_columns(fit$loadings, k))
+  margin <- t * as.vector(moments$loading_error)
+  of <- repeat_each(seq_len(k), nrow(fit$loadings))
+  list2DF(list(
+    parameter = rep(c("variance", "loading"), c(k, length(of))), component = c(seq_len(k), of),
+    variable = c(rep(NA, k), rep(variable_names(fit), k)), estimate = c(sdev^2, loading),
+    lower = c(sdev^2 / pmax(root[, 1L], 1)^3, pmax(loading - margin, -moments$longest[of])),
+    upper = c(sdev^2 / pmax(pmin(root[, 2L], 1), 0)^3, pmin(loading + margin, moments$longest[of]))
+  ))
 }
 
 # For two equal variances, the gap between their estimates over its standard error has a chi
@@ -75,8 +84,9 @@ most_mixing <- 0.055
 # longest        the greatest length of each column of loadings, which bounds its entries
 # mixing         the mean squared sine by which each axis turns towards its nearest neighbour
 bootstrap_moments <- function(fit, draw, k, replicates) {
-  to_unit <- function(axes) scale_columns(axes, .colSums(axes^2, nrow(axes), ncol(axes))^-0.5)
-  axes <- to_unit(unname(first_columns(fit$rotation, k)))
+  axes <- unname(first_columns(fit$rotation, k))
+  axes <- scale_columns(axes, 1 / sqrt(colSums(axes^2)))
+  d <- nrow(axes)
   unit <- max(abs(fit$loadings))
   loadings <- unname(first_columns(fit$loadings, k)) / unit
   own_cosines <- crossprod(axes)
@@ -90,22 +100,23 @@ bootstrap_moments <- function(fit, draw, k, replicates) {
   squares <- turns <- to_spare <- away <- 0
   for (replicate in seq_len(replicates)) {
     drawn <- draw()
-    cosines <- cpp_product(axes, to_unit(drawn$rotation), transpose_a = TRUE)
+    lengths <- sqrt(.colSums(drawn$rotation^2, d, length(drawn$sdev)))
+    cosines <- cpp_product(axes, drawn$rotation, transpose_a = TRUE) / rep(lengths, each = k)
     partners <- match_components(abs(cosines))
     closest <- cosines[cbind(seq_len(k), partners)]
     signs <- 1 - 2 * (closest < 0)
     roots[replicate, ] <- (drawn$sdev[partners] / fit$sdev[seq_len(k)])^(2 / 3)
     matched <- scale_columns(drawn$loadings[, partners, drop = FALSE], signs / unit)
     squares <- squares + (matched - loadings)^2
-    longest <- pmax.int(longest, .colSums(matched^2, nrow(axes), k))
-    turns <- turns + (scale_columns(cosines[, partners, drop = FALSE], signs) - own_cosines)^2
+    longest <- pmax.int(longest, .colSums(matched^2, d, k))
+    turns <- turns + (cosines[, partners] * rep(signs, each = k) - own_cosines)^2
     to_spare <- to_spare + .rowSums(cosines[, -partners]^2, k, ncol(cosines) - k)
     away <- away + 1 - closest^2
     progress(replicate / replicates)
   }
   diag(turns) <- 0
   # Of a turn towards m components that were not fitted, the nearest takes between 1 / m and all.
-  unfitted <- max(min(nrow(axes), fit$n) - ncol(cosines), 1)
+  unfitted <- max(min(d, fit$n) - ncol(cosines), 1)
   to_unfitted <- (away - rowSums(turns) - to_spare) / sqrt(unfitted)
   list(
     roots = roots, loading_error = unit * sqrt(squares / replicates),
@@ -121,13 +132,10 @@ resampler <- function(fit, data, env, k) {
   # For wide data they are far fewer numbers.
   only_centres <- !is_self_scaled(fit) && fit$method$nested && centre_cost(fit) <= 1L
   uses_scores <- is.null(data) && holds_its_rows(fit) && only_centres
-  if (uses_scores) {
-    table <- as_table(fit$x)
-    like <- new_request(center = centre_cost(fit) > 0L, scores = FALSE)
-  } else {
-    table <- observed_table(fit, fitted_table(fit, data, env, "The bootstrap"))
-    like <- request_like(fit)
-  }
+  table <- if (uses_scores) as_table(fit$x) else fitted_table(fit, data, env, "The bootstrap")
+  table <- observed_table(fit, table)
+  like <- request_like(fit)
+  if (uses_scores) like <- new_request(center = centre_cost(fit) > 0L, scores = FALSE)
   weights <- if (is.null(fit$weights)) rep(1, table$n) else row_weights(fit)
   # Where every row was entered more than once, its copies are drawn together.
   copies <- find_copies(fit)
@@ -164,8 +172,8 @@ resampler <- function(fit, data, env, k) {
 
 # For each row of a matrix of similarities, a column of its own. The closest pairs come first.
 match_components <- function(similarity) {
-  partners <- max.col(similarity, "first")
-  open <- if (anyDuplicated(partners) > 0L) seq_along(partners)
+  partners <- seq_len(nrow(similarity))
+  open <- if (any(similarity > similarity[cbind(partners, partners)])) partners
   while (length(open) > 0L) {
     remaining <- similarity[open, , drop = FALSE]
     best <- max.col(remaining, "first")
@@ -175,26 +183,4 @@ match_components <- function(similarity) {
     open <- open[!is_mutual]
   }
   partners
-}
-
-variance_intervals <- function(sdev, roots, t) {
-  middle <- colMeans(roots)
-  margin <- t * apply(roots, 2L, stats::sd)
-  list(
-    parameter = rep("variance", length(sdev)), component = seq_along(sdev),
-    variable = rep(NA_character_, length(sdev)), estimate = sdev^2,
-    lower = (sdev / pmax(middle + margin, 1)^1.5)^2,
-    upper = (sdev / pmax(pmin(middle - margin, 1), 0)^1.5)^2
-  )
-}
-
-loading_intervals <- function(fit, k, margin, longest) {
-  estimate <- as.vector(first_columns(fit$loadings, k))
-  component <- repeat_each(seq_len(k), nrow(margin))
-  list(
-    parameter = rep("loading", length(estimate)), component = component,
-    variable = rep(variable_names(fit), k), estimate = estimate,
-    lower = pmax(estimate - c(margin), -longest[component]),
-    upper = pmin(estimate + c(margin), longest[component])
-  )
 }

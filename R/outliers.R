@@ -72,7 +72,6 @@ outlier_tests <- function(fit, newdata, k, alpha, contributions, data, env) {
   check_has_variance(fit, k, "measure distances along")
   own_table <- if (!is.null(data)) fitted_table(fit, data, env)
   own <- if (!is.null(data) || !is.null(fit$x)) row_distances(fit, own_table, k, FALSE)
-
   is_new <- !is.null(newdata)
   if (!is_new && is.null(own)) {
     abort("The fit holds no scores. Give its rows as `data`, or new rows as `newdata`.")

@@ -20,8 +20,9 @@
 #' outliers too, and so does the long tail of a skewed column, which a logarithm may mend.
 #'
 #' @section Other arguments:
-#' The data need at least `2 * k + 2` and at least 6 rows, and cannot be a stream or a summary.
-#' The 1,000 rows are held dense, so sparse data and data on disk may have up to 50,000 columns.
+#' The data need at least `2 * k + 2` and at least 6 rows, of which at most 40% may be equal. They
+#' cannot be a stream or a summary.
+#' The 1,000 rows are held dense, so sparse data and data on disk may have up to 20,000 columns.
 #' Without `k`, rows are judged on as many components as [choose_k()] finds in the least outlying
 #' half. Given `weights` count in the final fit, but not in the search. `missing` may be `"fail"` or
 #' `"omit"`. `condition`, `factors = "include"` and `scale = "binomial"` are refused.
@@ -62,8 +63,8 @@ fit_robust <- function(table, request) {
 
 check_robust <- function(table, request) {
   refused <- c(
-    "so many columns that are not dense and in memory" =
-      is.object(table$cells) && min(table$n, 1000) * table$d > 5e7,
+    "so many columns, unless they are dense and in memory" =
+      is.object(table$cells) && min(table$n, 1000) * table$d > 2e7,
     "filled gaps; use `missing = \"omit\"`" = !request$missing %in% c("fail", "omit"),
     "`factors = \"include\"`" = request$factors == "include",
     "`scale = \"binomial\"`" = is.character(request$scale)
@@ -140,7 +141,7 @@ skewed_views <- function(scores, weights, from) {
   views
 }
 
-# Columns about their robust centres, under pca()'s `scale`. How far a cell lies beyond 1e8 does
+# Columns about their robust centres, under pca()'s `scale`. How far a cell lies beyond 1e50 does
 # not matter here, and its square must not overflow.
 robust_z <- function(cells, scale, names = NULL, fraction = 0.5) {
   own <- cpp_robust_columns(cells, fraction)
@@ -150,6 +151,6 @@ robust_z <- function(cells, scale, names = NULL, fraction = 0.5) {
     unit[] <- given * stats::median(c((unit / given)[is.finite(unit)], if (all(unit == Inf)) 1))
   }
   z <- (cells - repeat_each(own$center, nrow(cells))) / repeat_each(unit, nrow(cells))
-  z[] <- pmin.int(pmax.int(z, -1e8), 1e8)
+  z[] <- pmin.int(pmax.int(z, -1e50), 1e50)
   z
 }

@@ -60,7 +60,6 @@ the fit has scores, take the copies of a row for one row.
 fit <- pca(mtcars, scale = TRUE)
 choose_k(fit)
 choose_k(fit, "variance", variance = 0.9)
-
 set.seed(1)
 choose_k(fit, "parallel")
 }

@@ -29,8 +29,9 @@ outliers too, and so does the long tail of a skewed column, which a logarithm ma
 
 \section{Other arguments}{
 
-The data need at least \code{2 * k + 2} and at least 6 rows, and cannot be a stream or a summary.
-The 1,000 rows are held dense, so sparse data and data on disk may have up to 50,000 columns.
+The data need at least \code{2 * k + 2} and at least 6 rows, of which at most 40\% may be equal. They
+cannot be a stream or a summary.
+The 1,000 rows are held dense, so sparse data and data on disk may have up to 20,000 columns.
 Without \code{k}, rows are judged on as many components as \code{\link[=choose_k]{choose_k()}} finds in the least outlying
 half. Given \code{weights} count in the final fit, but not in the search. \code{missing} may be \code{"fail"} or
 \code{"omit"}. \code{condition}, \code{factors = "include"} and \code{scale = "binomial"} are refused.

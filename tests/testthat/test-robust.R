@@ -78,6 +78,8 @@ test_that("the fit does not depend on the seed, the order of the rows or the uni
   for (unit in c(1e200, 1e-200)) {
     expect_identical(pca(unit * (x + 1e6), 2, robust = TRUE)$weights, fit$weights)
   }
+  in_other_units <- cbind(1e12 * x[, 1:3], x[, 4:8])
+  expect_lte(pca(replace(in_other_units, 1:300, 1e15), 2, robust = TRUE)$n, 900L)
   scaled <- function(x) pca(x, 2, scale = TRUE, robust = TRUE)$weights
   expect_identical(scaled(scale_columns(x, 100^(1:8))), scaled(x))
 })
