@@ -4,26 +4,27 @@
 #' the rows onto those directions. Other packages export a `pca()` too; write
 #' `princax::pca()` where one of them is attached.
 #'
-#' @section Data frames:
-#' Text, factor and date columns are set aside with one message, and stay
-#' aligned with the rows so that plots can colour by them. A text column in
-#' which at least two thirds of the cells, but not all, are numbers is an error
-#' that shows the first other cell; make it a factor if it is a label. Logical
-#' and `integer64` columns count as numbers.
+#' @section Inputs:
+#' In a data frame, text, factors, dates and row numbers are set aside with one
+#' message, and stay aligned with the rows so that plots can colour by them. Text
+#' that is mostly numbers, and a row of totals, are errors. In a formula each term
+#' is a column, and new rows get the values that they would have had in the fit.
+#' [pca_columns] has the rules for both.
 #'
-#' @section Sparse matrices:
 #' A sparse `Matrix` is centred and scaled implicitly, and stays sparse. General
-#' matrices compressed by column or by row (`dgCMatrix`, `dgRMatrix` and their
-#' logical and pattern forms) are read in place; triplet, symmetric, triangular
-#' and diagonal ones are first converted to that. Only a nearly full column whose
-#' mean is large beside its spread is held dense, to keep its digits. Give `k` or
-#' `variance` for large data, since the axes and scores are dense.
+#' matrices compressed by column or by row are read in place; triplet, symmetric,
+#' triangular and diagonal ones are first converted to that. Only a nearly full
+#' column whose mean is large beside its spread is held dense, to keep its digits.
+#' Give `k` or `variance` for large data, since the axes and scores are dense.
 #'
-#' @section Formulas:
-#' Each term is a column, `.` is every column of `data`, and `a:b` is a product.
-#' For new rows, `scale()`, `poly()` and summaries such as `mean(a)` or `max(a)`
-#' keep the values that they had in the fit. Other functions of a whole column,
-#' such as `rank()`, see only the new rows.
+#' | Other inputs | Page |
+#' |---|---|
+#' | A text file or Excel workbook | [pca_files] |
+#' | Several files, Parquet, arrow, databases, Spark, a function of chunks | [pca_sources] |
+#' | A summary of rows, or a published covariance | [pca_moments()] |
+#' | HDF5 and other matrices on disk | [pca_on_disk] |
+#' | PLINK's `.bed` | [pca_genotypes] |
+#' | A `SummarizedExperiment` | [pca_param()] |
 #'
 #' @section What every fit promises:
 #' 1. **Accuracy.** With any solver, each `sdev[j]` is within
@@ -49,8 +50,7 @@
 #'
 #' @param x A numeric, integer or logical matrix, a data frame, a sparse or
 #'   dense `Matrix`, or a one-sided formula such as `~ a + log(b)`. Rows are
-#'   observations. Also a summary from [pca_moments()], or a file, database,
-#'   Spark table or function of chunks: see [pca_sources].
+#'   observations. See "Inputs" for files and other sources.
 #' @param k Whole number or `NULL`: how many components to compute. `NULL` is
 #'   all of them: `min(n - 1, d)` with `center = TRUE`, otherwise `min(n, d)`.
 #' @param variance Number in (0, 1] or `NULL`: instead of `k`, keep the fewest
@@ -61,11 +61,13 @@
 #' @param weights Numeric vector of relative row weights, a string that names
 #'   the column which holds them, or `NULL`. The divisor is that of
 #'   [stats::cov.wt()], so equal weights give the unweighted fit. A row of
-#'   weight zero takes no part in the fit, but still gets scores.
+#'   weight zero takes no part in the fit, but still gets scores. Weights that
+#'   are named after the rows match by name.
 #' @param missing String: `"fail"` stops at a missing value, `"omit"` drops
 #'   incomplete rows, `"mean"` reads a gap as its column's mean, in [predict()]
-#'   too, and `"impute"` fits the observed cells (see
-#'   [missing_values]). Formulas obey this argument, not `na.action`.
+#'   too, and `"impute"` fits the covariance that is expected given the observed
+#'   cells (see [missing_values]).
+#'   Formulas obey this argument, not `na.action`.
 #' @param solver String: `"auto"`, `"covariance"` (eigenvectors of the d x d
 #'   covariance), `"gram"` (of the n x n row products, for wide data),
 #'   `"krylov"` (a few components from repeated passes over the data) or
@@ -87,10 +89,11 @@
 #' @param robust Logical: whether to keep outliers from steering the fit; see [robust_pca].
 #'
 #' @return A list of class `princax_pca` and `pca`. A fit that holds every
-#'   component is also a `prcomp`. It holds no data, and [saveRDS()] keeps it
-#'   whole.
+#'   component, and is neither weighted nor imputed, is also a `prcomp`. It holds
+#'   no data; [saveRDS()] keeps it whole, and later releases open it.
 #'   \describe{
-#'     \item{`sdev`}{The standard deviations of the k components.}
+#'     \item{`sdev`}{The standard deviations of the k components, and of no
+#'       others. Take shares from [explained_variance()].}
 #'     \item{`rotation`, `loadings`}{The d x k matrix of principal axes.}
 #'     \item{`x`}{The n x k scores, or `NULL`.}
 #'     \item{`center`, `scale`}{What was subtracted from and divided into each
@@ -113,7 +116,8 @@
 #'     \item{`recipe`}{For a formula, the expression behind each column.}
 #'     \item{`summarised`}{Only where the rows were summarised and not kept:
 #'       see [pca_sources].}
-#'     \item{`format_version`}{The version of this layout.}
+#'     \item{`method`, `standard`, `rows`, `basis`, `format_version`}{What princax
+#'       itself needs to know of how the fit was made. Their layout may change.}
 #'   }
 #' @seealso [predict.princax_pca()], [reconstruct()], [explained_variance()]
 #' @examples
@@ -140,10 +144,13 @@ pca <- function(x, k = NULL, variance = NULL, center = TRUE, scale = FALSE, weig
     }
   }
   if (!base::missing(weights)) explain_weights_errors(weights)
-  request <- new_request(
-    k, variance, center, scale, weights, missing, solver, scores, transpose, condition, factors,
-    robust
-  )
+  request <- default_request
+  if (nargs() > 1L) {
+    request <- new_request(
+      k, variance, center, scale, weights, missing, solver, scores, transpose, condition, factors,
+      robust
+    )
+  }
   if (is_formula) {
     return(fit_formula(x, data, request))
   }

@@ -45,16 +45,19 @@ predict.princax_pca <- function(object, newdata = NULL, k = NULL, whiten = FALSE
   check_no_dots(...)
   object <- open_fit(object)
   k <- check_components(object, k)
-  check_flag(whiten, "whiten")
-  if (whiten) check_has_variance(object, k, "whiten")
-  how <- list(k = k, whiten = whiten, env = parent.frame(), condition = condition)
+  if (!missing(whiten)) check_flag(whiten, "whiten")
   if (!missing(unshrink)) check_flag(unshrink, "unshrink")
-  how$unshrink <- unshrink
+  if (whiten) check_has_variance(object, k, "whiten")
+  how <- list(
+    k = k, whiten = whiten, condition = condition, unshrink = unshrink, env = parent.frame()
+  )
   as_source(newdata)$predict(object, how)
 }
 
 # predict() for rows in memory. NULL stands for the fitted rows.
 predict_rows <- function(fit, rows, how) {
+  # `$` on a classed list looks for a method each time, which one row would feel.
+  fit <- unclass(fit)
   k <- how$k
   scores <- if (is.null(rows)) {
     if (!is.null(how$condition) || how$unshrink) {

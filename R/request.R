@@ -36,6 +36,9 @@ check_flag_or_numbers <- function(value, name) {
   }
 }
 
+# Checking the defaults on every call would take a tenth of the time of a small fit.
+default_request <- new_request()
+
 check_row_count <- function(n) {
   if (n < 2) {
     abort(

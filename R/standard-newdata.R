@@ -1,8 +1,6 @@
 # New rows as a table with the fit's columns and, if the fit has conditions, their design. A
 # formula's functions are looked up from `env`, since the fit keeps no environment.
 newdata_table <- function(fit, newdata, env, argument = "newdata", condition = NULL) {
-  # `$` on a classed list looks for a method each time, which one row would feel.
-  fit <- unclass(fit)
   given <- given_table(fit, newdata, env, argument)
   table <- with_fit_columns(fit, given, argument)
   model <- fit$standard$condition

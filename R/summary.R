@@ -57,9 +57,9 @@ cumulative_ratio <- function(ratio) {
 #' print(rotate_axes(pca(attitude, scale = TRUE), 2), digits = 2, cutoff = 0.4)
 #' @export
 summary.princax_pca <- function(object, ...) {
-  object <- open_fit(object)
-  tables <- list(importance = importance(object), eigenvalues = unrotated_spectrum(object)$sdev^2)
-  structure(c(unclass(object), tables), class = "princax_summary")
+  fit <- unclass(open_fit(object))
+  tables <- list(importance = importance(fit), eigenvalues = unrotated_spectrum(fit)$sdev^2)
+  `class<-`(c(fit, tables), "princax_summary")
 }
 
 importance <- function(fit) {

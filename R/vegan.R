@@ -31,7 +31,7 @@ vegan_displays <- c(species = "species", sp = "species", sites = "sites", wa = "
 #' @exportS3Method vegan::scores
 scores.princax_pca <- function(x, choices = 1:2, # nolint: object_name_linter.
                                display = c("species", "sites"), scaling = NULL, ...) {
-  x <- open_fit(x)
+  x <- unclass(open_fit(x))
   if (missing(choices)) choices <- seq_len(min(2L, length(x$sdev)))
   for (choice in choices) check_count(choice, "choices", length(x$sdev))
   for (name in display) check_choice(name, names(vegan_displays), "display")

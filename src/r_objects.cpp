@@ -83,8 +83,11 @@ Conditions read_conditions(SEXP condition, SEXP design, const Cells& cells) {
 SEXP field(SEXP list, const char* name) {
   if (TYPEOF(list) == ENVSXP) return Rcpp::Environment(list).get(name);
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);
-  for (R_xlen_t i = 0; TYPEOF(list) == VECSXP && i < Rf_xlength(names); ++i) {
-    if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return VECTOR_ELT(list, i);
+  if (TYPEOF(list) != VECSXP || TYPEOF(names) != STRSXP) return R_NilValue;
+  const SEXP* strings = STRING_PTR_RO(names);
+  for (R_xlen_t i = 0, count = Rf_xlength(names); i < count; ++i) {
+    const char* text = CHAR(strings[i]);
+    if (text[0] == name[0] && std::strcmp(text, name) == 0) return VECTOR_ELT(list, i);
   }
   return R_NilValue;
 }
