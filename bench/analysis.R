@@ -11,15 +11,16 @@ factor_data <- function(n, d, rank = 5L) {
   `colnames<-`(x, paste0("v", seq_len(d)))
 }
 
-# The best of as many runs as fit in half a second, and of two unless the first is slow: it may
-# have loaded a package.
+# The best of as many runs as fit in half a second. The first may load packages, so it counts
+# only if it is slow.
 seconds <- function(run, x) {
-  times <- numeric()
-  while (sum(times) < 0.5 || length(times) < 2L && times < 3) {
+  once <- function() {
     started <- Sys.time()
     suppressWarnings(suppressMessages(run(x)))
-    times <- c(times, as.double(Sys.time() - started, units = "secs"))
+    as.double(Sys.time() - started, units = "secs")
   }
+  times <- once()
+  while (times[1L] < 3 && sum(times[-1L]) < 0.5) times <- c(times, once())
   min(times)
 }
 

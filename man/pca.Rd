@@ -25,8 +25,7 @@ pca(
 \arguments{
 \item{x}{A numeric, integer or logical matrix, a data frame, a sparse or
 dense \code{Matrix}, or a one-sided formula such as \code{~ a + log(b)}. Rows are
-observations. Also a summary from \code{\link[=pca_moments]{pca_moments()}}, or a file, database,
-Spark table or function of chunks: see \link{pca_sources}.}
+observations. See "Inputs" for files and other sources.}
 
 \item{k}{Whole number or \code{NULL}: how many components to compute. \code{NULL} is
 all of them: \code{min(n - 1, d)} with \code{center = TRUE}, otherwise \code{min(n, d)}.}
@@ -41,12 +40,14 @@ as in \code{\link[stats:prcomp]{stats::prcomp()}}. A named vector is matched by 
 \item{weights}{Numeric vector of relative row weights, a string that names
 the column which holds them, or \code{NULL}. The divisor is that of
 \code{\link[stats:cov.wt]{stats::cov.wt()}}, so equal weights give the unweighted fit. A row of
-weight zero takes no part in the fit, but still gets scores.}
+weight zero takes no part in the fit, but still gets scores. Weights that
+are named after the rows match by name.}
 
 \item{missing}{String: \code{"fail"} stops at a missing value, \code{"omit"} drops
 incomplete rows, \code{"mean"} reads a gap as its column's mean, in \code{\link[=predict]{predict()}}
-too, and \code{"impute"} fits the observed cells (see
-\link{missing_values}). Formulas obey this argument, not \code{na.action}.}
+too, and \code{"impute"} fits the covariance that is expected given the observed
+cells (see \link{missing_values}).
+Formulas obey this argument, not \code{na.action}.}
 
 \item{solver}{String: \code{"auto"}, \code{"covariance"} (eigenvectors of the d x d
 covariance), \code{"gram"} (of the n x n row products, for wide data),
@@ -77,10 +78,11 @@ fits them beside the numbers; see \link{mixed_columns}.}
 }
 \value{
 A list of class \code{princax_pca} and \code{pca}. A fit that holds every
-component is also a \code{prcomp}. It holds no data, and \code{\link[=saveRDS]{saveRDS()}} keeps it
-whole.
+component, and is neither weighted nor imputed, is also a \code{prcomp}. It holds
+no data; \code{\link[=saveRDS]{saveRDS()}} keeps it whole, and later releases open it.
 \describe{
-\item{\code{sdev}}{The standard deviations of the k components.}
+\item{\code{sdev}}{The standard deviations of the k components, and of no
+others. Take shares from \code{\link[=explained_variance]{explained_variance()}}.}
 \item{\code{rotation}, \code{loadings}}{The d x k matrix of principal axes.}
 \item{\code{x}}{The n x k scores, or \code{NULL}.}
 \item{\code{center}, \code{scale}}{What was subtracted from and divided into each
@@ -103,7 +105,8 @@ distance from the fitted subspace in centred and scaled units.}
 \item{\code{recipe}}{For a formula, the expression behind each column.}
 \item{\code{summarised}}{Only where the rows were summarised and not kept:
 see \link{pca_sources}.}
-\item{\code{format_version}}{The version of this layout.}
+\item{\code{method}, \code{standard}, \code{rows}, \code{basis}, \code{format_version}}{What princax
+itself needs to know of how the fit was made. Their layout may change.}
 }
 }
 \description{
@@ -111,31 +114,27 @@ Centres the data, finds the directions in which they vary most, and projects
 the rows onto those directions. Other packages export a \code{pca()} too; write
 \code{princax::pca()} where one of them is attached.
 }
-\section{Data frames}{
+\section{Inputs}{
 
-Text, factor and date columns are set aside with one message, and stay
-aligned with the rows so that plots can colour by them. A text column in
-which at least two thirds of the cells, but not all, are numbers is an error
-that shows the first other cell; make it a factor if it is a label. Logical
-and \code{integer64} columns count as numbers.
-}
-
-\section{Sparse matrices}{
+In a data frame, text, factors, dates and row numbers are set aside with one
+message, and stay aligned with the rows so that plots can colour by them. Text
+that is mostly numbers, and a row of totals, are errors. In a formula each term
+is a column, and new rows get the values that they would have had in the fit.
+\link{pca_columns} has the rules for both.
 
 A sparse \code{Matrix} is centred and scaled implicitly, and stays sparse. General
-matrices compressed by column or by row (\code{dgCMatrix}, \code{dgRMatrix} and their
-logical and pattern forms) are read in place; triplet, symmetric, triangular
-and diagonal ones are first converted to that. Only a nearly full column whose
-mean is large beside its spread is held dense, to keep its digits. Give \code{k} or
-\code{variance} for large data, since the axes and scores are dense.
+matrices compressed by column or by row are read in place; triplet, symmetric,
+triangular and diagonal ones are first converted to that. Only a nearly full
+column whose mean is large beside its spread is held dense, to keep its digits.
+Give \code{k} or \code{variance} for large data, since the axes and scores are dense.\tabular{ll}{
+   Other inputs \tab Page \cr
+   A text file or Excel workbook \tab \link{pca_files} \cr
+   Several files, Parquet, arrow, databases, Spark, a function of chunks \tab \link{pca_sources} \cr
+   A summary of rows, or a published covariance \tab \code{\link[=pca_moments]{pca_moments()}} \cr
+   HDF5 and other matrices on disk \tab \link{pca_on_disk} \cr
+   PLINK's \code{.bed} \tab \link{pca_genotypes} \cr
+   A \code{SummarizedExperiment} \tab \code{\link[=pca_param]{pca_param()}} \cr
 }
-
-\section{Formulas}{
-
-Each term is a column, \code{.} is every column of \code{data}, and \code{a:b} is a product.
-For new rows, \code{scale()}, \code{poly()} and summaries such as \code{mean(a)} or \code{max(a)}
-keep the values that they had in the fit. Other functions of a whole column,
-such as \code{rank()}, see only the new rows.
 }
 
 \section{What every fit promises}{

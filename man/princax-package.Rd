@@ -12,7 +12,12 @@ Principal component analysis of matrices, data frames, sparse matrices and data 
 \tabular{ll}{
    To \tab Call \cr
    Fit a matrix, data frame, formula or sparse matrix \tab \code{\link[=pca]{pca()}} \cr
-   Fit files, databases or Spark tables \tab \link{pca_sources} \cr
+   See which columns are fitted \tab \link{pca_columns} \cr
+   Fit a text file or workbook \tab \link{pca_files} \cr
+   Fit Parquet files, databases or Spark tables \tab \link{pca_sources} \cr
+   Fit HDF5 matrices or PLINK genotypes \tab \link{pca_on_disk}, \link{pca_genotypes} \cr
+   Fit a single-cell experiment, or run scater on princax \tab \code{\link[=pca_param]{pca_param()}} \cr
+   Remove batches or covariates first \tab \link{pca_conditions} \cr
    Fit chunks as they come, or a published covariance \tab \code{\link[=pca_moments]{pca_moments()}} \cr
    Keep rows with gaps \tab \link{missing_values} \cr
    Fit factors beside numbers \tab \link{mixed_columns} \cr
@@ -20,7 +25,7 @@ Principal component analysis of matrices, data frames, sparse matrices and data 
    Read the components \tab \code{\link[=variables]{variables()}}, \code{\link[=observations]{observations()}}, \link[=confint.princax_pca]{confint()} \cr
    Relate them to batches, groups or covariates \tab \code{\link[=associations]{associations()}} \cr
    Report a questionnaire \tab \code{\link[=adequacy]{adequacy()}}, \code{\link[=rotate_axes]{rotate_axes()}} \cr
-   Find unusual rows \tab \code{\link[=outliers]{outliers()}} \cr
+   Find unusual rows \tab \code{\link[=outliers]{outliers()}}, \link{robust_pca} \cr
    Score new rows, and go back \tab \link[=predict.princax_pca]{predict()}, \code{\link[=reconstruct]{reconstruct()}} \cr
    Draw a figure \tab \link[=plot.princax_pca]{plot()} \cr
    Go on in broom, recipes or vegan \tab \link{tidiers}, \code{\link[=step_princax]{step_princax()}}, \link{vegan_methods} \cr
@@ -34,6 +39,8 @@ Principal component analysis of matrices, data frames, sparse matrices and data 
 \item \code{princax.threads} (whole number): threads for the compiled code. The
 default is the number of cores that the process may use, at most 8 and at
 most \code{OMP_NUM_THREADS} or \code{OMP_THREAD_LIMIT} where those are set.
+\item \code{princax.memory} (number): the most bytes of a matrix on disk that a fit may
+hold; see \link{pca_on_disk}.
 \item \code{princax.progress} (logical): whether work that lasts over two seconds
 shows its progress. The default is \code{interactive()}.
 }
