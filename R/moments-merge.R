@@ -24,7 +24,10 @@ compress <- function(moments) {
   if (is_worth_pooling(moments$pending)) {
     moments[c("pooled", "pending")] <- list(pool_pending(moments), list())
   }
-  if (!is.null(moments$pooled)) moments$pooled$factor <- shorten_factor(moments$pooled$factor)
+  # If F = QR then R'R = F'F.
+  if (NROW(moments$pooled$factor) > moments$d) {
+    moments$pooled$factor <- cpp_triangular_factor(moments$pooled$factor)
+  }
   moments
 }
 

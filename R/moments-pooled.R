@@ -26,11 +26,14 @@ table_factor <- function(table, statistics, weights, totals) {
   if (totals$n <= 3 * table$d) {
     if (is.null(weights)) weights <- rep(1, table$n)
     kept <- which(weights > 0)
-    centred <- t(t(table_matrix(table, kept)) - statistics$mean - statistics$mean_low)
+    centred <- table_matrix(table, kept)
+    for (mean in statistics[c("mean", "mean_low")]) {
+      centred <- centred - repeat_each(mean, length(kept))
+    }
     return(unname(centred * sqrt(weights[kept] / totals$weight)))
   }
   # Scaled, every column keeps its own precision whatever scale the fit asks for.
-  request <- new_request(scale = unname(replace(spread, spread == 0, 1)))
+  request <- new_request(scale = unname(replace(spread, spread == 0, 1)), solver = "covariance")
   totals$divisor <- totals$weight
   standard <- new_standard(statistics, totals, request, NULL)
   solved <- solve_components(table, standard, weights, totals$weight, table$d, request, FALSE)
@@ -78,16 +81,6 @@ split_mean <- function(base, step) {
   mean <- base + step
   taken <- mean - base
   list(mean = mean, mean_low = (base - (mean - taken)) + (step - taken))
-}
-
-# If F = QR then R'R = F'F.
-shorten_factor <- function(factor) {
-  if (nrow(factor) <= ncol(factor)) {
-    return(factor)
-  }
-  # LAPACK's routine, unlike the default, treats no column as negligible.
-  decomposition <- qr(factor, LAPACK = TRUE)
-  qr.R(decomposition)[, order(decomposition$pivot), drop = FALSE]
 }
 
 # The root of each column's mean squared deviation. norm() does not overflow.

@@ -11,9 +11,8 @@ as_source.ArrowObject <- function(x) { # nolint: object_name_linter.
   }
 }
 
-arrow_source <- function(each_chunk, repeatable = TRUE, ordered = TRUE) {
-  reading <- function(visit) explain_reader_errors(each_chunk(visit), "Cannot read the arrow data")
-  stream_source(reading, repeatable, ordered)
+arrow_source <- function(each_chunk, ...) {
+  stream_source(each_chunk, ..., context = "Cannot read the arrow data")
 }
 
 each_batch <- function(reader, visit, metadata = reader$schema$metadata) {

@@ -10,7 +10,8 @@ as_source.DBIResult <- function(x) { # nolint: object_name_linter.
       ", which the fit would miss. Send the query again."
     )
   }
-  database_source(function(visit) each_fetched_chunk(x, visit), repeatable = FALSE, ordered = TRUE)
+  each_chunk <- function(visit) each_fetched_chunk(x, visit)
+  stream_source(each_chunk, repeatable = FALSE, context = "Cannot fetch the rows")
 }
 
 #' @export
@@ -26,12 +27,7 @@ as_source.tbl_sql <- function(x) { # nolint: object_name_linter.
     on.exit(DBI::dbClearResult(result))
     each_fetched_chunk(result, visit)
   }
-  database_source(each_chunk, repeatable = TRUE, ordered = FALSE)
-}
-
-database_source <- function(each_chunk, repeatable, ordered) {
-  reading <- function(visit) explain_reader_errors(each_chunk(visit), "Cannot fetch the rows")
-  stream_source(reading, repeatable, ordered)
+  stream_source(each_chunk, ordered = FALSE, context = "Cannot fetch the rows")
 }
 
 each_fetched_chunk <- function(result, visit) {

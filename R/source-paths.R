@@ -9,7 +9,7 @@ as_source.character <- function(x) { # nolint: object_name_linter.
   if (length(files) > 1L || is_parquet(files)) {
     each_chunk <- function(visit) each_file(files, visit, each_file_chunk)
     ordered <- !any(dir.exists(x)) || length(x) == 1L && has_known_order(files)
-    return(stream_source(each_chunk, repeatable = TRUE, ordered))
+    return(stream_source(each_chunk, ordered = ordered))
   }
   extension <- tolower(sub(".*\\.", "", basename(files)))
   as_source(structure(list(path = files), class = c(paste0(extension, "_file"), "any_file")))

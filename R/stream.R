@@ -3,8 +3,12 @@
 #               of the source is then done, and `origin` names the file, where there is one
 #   repeatable  whether each_chunk() can be called twice
 #   ordered     whether the rows come in an order that the user knows
-stream_source <- function(each_chunk, repeatable, ordered = TRUE) {
+#   context     what to say before another package's error, which then gets our class
+stream_source <- function(each_chunk, repeatable = TRUE, ordered = TRUE, context = NULL) {
   stream <- list(each_chunk = each_chunk, repeatable = repeatable, ordered = ordered)
+  if (!is.null(context)) {
+    stream$each_chunk <- function(visit) explain_reader_errors(each_chunk(visit), context)
+  }
   new_source(
     fit = function(request) fit_stream(stream, request),
     add_to = function(moments, weights, missing) add_stream(moments, stream, weights, missing),

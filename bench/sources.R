@@ -1,6 +1,6 @@
 # Times the sources beyond memory beside their peers; docs/sources.md shows the result.
-#   tools/test-sources Rscript bench/sources.R [csv] [update] [parquet] [database] [spark]
-# PYTHON names a Python with scikit-learn. Linux only, for the peak memory.
+#   tools/test-sources Rscript bench/sources.R [JOB...]
+# The jobs are named at the end. Linux only, for the peak memory.
 library(princax)
 
 d <- 50L
@@ -64,28 +64,61 @@ bench_update <- function() {
   path <- tempfile()
   writeBin(as.vector(t(chunk)), path)
   peer <- system2(
-    Sys.getenv("PYTHON", "python3"), c("bench/incremental_pca.py", path, d, chunk_count),
+    Sys.getenv("PRINCAX_PYTHON"), c("bench/incremental_pca.py", path, d, chunk_count),
     stdout = TRUE
   )
   comparison <- against("IncrementalPCA", as.numeric(peer), seconds)
   report("`update()`, 40 chunks of 50,000 x 50", seconds, comparison)
 }
 
-bench_parquet <- function() {
+# Chunks that are too short or too sparse to pool, beside the same rows in memory.
+bench_chunks <- function(job, make_chunk, counts) {
+  for (count in counts) {
+    chunks <- replicate(count, make_chunk(), simplify = FALSE)
+    seconds <- best_time(function() pca(Reduce(update, chunks, pca_moments()), 10L), 1L)
+    rows <- chunks
+    while (length(rows) > 1L) {
+      rows <- lapply(split(rows, ceiling(seq_along(rows) / 4)), do.call, what = rbind)
+    }
+    whole <- best_time(function() pca(rows[[1L]], 10L, scores = FALSE), 1L)
+    size <- paste(format(dim(rows[[1L]]), big.mark = ",", trim = TRUE), collapse = " x ")
+    report(paste0(job, ", ", size), seconds, sprintf("in memory %.2f s", whole))
+  }
+}
+
+sparse_chunk <- function(n, d) {
+  count <- n * d / 100
+  places <- lapply(c(n, d), sample.int, count, replace = TRUE)
+  Matrix::sparseMatrix(places[[1L]], places[[2L]], x = rexp(count), dims = c(n, d))
+}
+
+# One file, read once and ten times. `source` is the code that opens `paths`.
+bench_parquet <- function(job, source) {
   path <- tempfile(fileext = ".parquet")
   on.exit(unlink(path))
   rows <- arrow::as_arrow_table(as.data.frame(chunk))
   rows <- do.call(arrow::concat_tables, rep(list(rows), chunk_count))
   arrow::write_parquet(rows, path, chunk_size = 100000L, use_dictionary = FALSE)
-  runs <- lapply(c(1L, 10L), function(copies) {
-    paths <- sprintf("rep(%s, %d)", deparse(path), copies)
-    measure_alone("invisible(loadNamespace('arrow'))", paths)
+  links <- replicate(10L, tempfile(fileext = ".parquet"))
+  file.symlink(path, links)
+  for (copies in c(1L, 10L)) {
+    setup <- c(paste("paths <-", deparse1(links[seq_len(copies)])), paste("x <-", source))
+    run <- measure_alone(c("invisible(loadNamespace('arrow'))", setup), "x")
+    size <- paste0(", ", 2L * copies, ",000,000 x 50")
+    report(paste0(job, size), run$seconds, sprintf("peak %.0f MB", run$peak))
+  }
+}
+
+bench_duckdb <- function() {
+  columns <- toString(sprintf("random() AS v%d", 1:20))
+  runs <- lapply(c(1000000L, 5000000L), function(n) {
+    query <- deparse1(sprintf("SELECT %s FROM range(%d)", columns, n))
+    setup <- sprintf("x <- dplyr::tbl(DBI::dbConnect(duckdb::duckdb()), dplyr::sql(%s))", query)
+    measure_alone(setup, "x")
   })
-  report("Parquet, 2,000,000 x 50", runs[[1L]]$seconds, sprintf("peak %.0f MB", runs[[1L]]$peak))
-  growth <- runs[[2L]]$seconds / runs[[1L]]$seconds
   report(
-    "Parquet, 20,000,000 x 50", runs[[2L]]$seconds,
-    sprintf("peak %.0f MB; %.1fx the time", runs[[2L]]$peak, growth)
+    "DuckDB, 5,000,000 x 20", runs[[2L]]$seconds,
+    sprintf("peak %.0f MB; %.0f MB for a fifth of the rows", runs[[2L]]$peak, runs[[1L]]$peak)
   )
 }
 
@@ -136,8 +169,15 @@ bench_spark <- function() {
 }
 
 benches <- list(
-  csv = bench_csv, update = bench_update, parquet = bench_parquet, database = bench_database,
-  spark = bench_spark
+  csv = bench_csv, update = bench_update,
+  rows = function() bench_chunks("Single rows", function() t(rnorm(3000L)), c(1000L, 10000L)),
+  wide = function() bench_chunks("Sparse chunks", function() sparse_chunk(100, 6e4), c(10L, 100L)),
+  tall = function() bench_chunks("Sparse chunks", function() sparse_chunk(1e4, 2000), c(10L, 100L)),
+  parquet = function() bench_parquet("Parquet", "paths"),
+  dataset = function() {
+    bench_parquet("Filtered data set", "dplyr::filter(arrow::open_dataset(paths), v1 > -99)")
+  },
+  duckdb = bench_duckdb, database = bench_database, spark = bench_spark
 )
 chosen <- commandArgs(trailingOnly = TRUE)
 cat("| Job | princax | Beside it |\n|---|---|---|\n")

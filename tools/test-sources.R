@@ -1,6 +1,6 @@
 # The tests behind tools/test-sources. The file, SQLite and summary tests run
 # here too, since this R and its packages are newer than Debian's.
-files <- "^(outside-|moments|file|source-(database|stream))"
+files <- "^(outside-|moments|file$|source-(database|stream))"
 reporter <- testthat::CheckReporter$new()
 results <- testthat::test_dir(
   "tests/testthat",

@@ -22,6 +22,14 @@ chunk_function <- function(chunks) {
   }
 }
 
+# The rows of each chunk in which a source that streams is read.
+chunk_sizes <- function(x) {
+  sizes <- integer()
+  stream <- environment(as_source(x)$fit)$stream
+  stream$each_chunk(function(chunk, ...) sizes <<- c(sizes, nrow(chunk)))
+  sizes
+}
+
 expect_same_fit <- function(fit, expected) {
   fields <- c("sdev", "rotation", "center", "scale", "total_sdev", "n", "column_sdev", "constant")
   for (field in fields) {

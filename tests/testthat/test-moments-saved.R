@@ -3,7 +3,7 @@ skip_if_not_installed("Matrix")
 test_that("every kind of summary, of every version, gives the answers that it gave", {
   for (version in seq_len(pca_moments()$format_version)) {
     saved <- readRDS(test_path("saved", sprintf("moments-%d.rds", version)))
-    expect_named(saved, names(summary_kinds()))
+    expect_named(saved, names(quietly(summary_kinds())))
     for (kind in saved) {
       expect_identical(kind$summary$format_version, version)
       expect_equal(summary_answers(kind$summary), kind$answers, tolerance = 1e-10)

@@ -22,11 +22,7 @@ test_that("a data set has the columns of its folder names, in any format", {
 test_that("a row-wise query reads row groups, and only of the files that it needs", {
   dataset <- dataset_of(iris, partitioning = "Species", max_rows_per_group = 20)
   query <- dplyr::filter(dataset, Species != "versicolor")
-  sizes <- integer()
-  each_dataset_chunk(dataset, query, parquet_parts, function(chunk, fraction, origin) {
-    sizes <<- c(sizes, nrow(chunk))
-  })
-  expect_identical(sizes, rep(c(20L, 20L, 10L), 2))
+  expect_identical(chunk_sizes(query), rep(c(20L, 20L, 10L), 2))
   fit <- quietly(pca(query, scores = TRUE))
   expected <- quietly(pca(dplyr::collect(query)))
   expect_equal(fit[c("x", "aside")], expected[c("x", "aside")])

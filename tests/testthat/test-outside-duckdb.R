@@ -15,11 +15,7 @@ test_that("a long result comes in chunks, in order, and leaves no file", {
   )))
   x <- as.data.frame(dplyr::collect(table))
   before <- dir(tempdir())
-  sizes <- integer()
-  each_duckdb_chunk(dbplyr::remote_con(table), dbplyr::remote_query(table), function(chunk, ...) {
-    sizes <<- c(sizes, nrow(chunk))
-  })
-  expect_identical(sizes, c(61440L, 8560L))
+  expect_identical(chunk_sizes(table), c(61440L, 8560L))
   fit <- quietly(pca(table, k = 2, scores = TRUE))
   expect_equal(fit[c("x", "aside")], quietly(pca(x, k = 2))[c("x", "aside")])
   expect_identical(dir(tempdir()), before)

@@ -113,12 +113,15 @@ test_that("labels keep their values when their type differs between chunks", {
   expect_identical(bind_labels(frames), expected)
 })
 
-test_that("each of several files may have its own totals, which are refused", {
+test_that("several files are one table, and none may end in its own totals", {
   skip_if_not_installed("data.table", "1.16")
   paths <- file.path(withr::local_tempdir(), c("a.csv", "b.csv"))
   write.csv(rbind(USArrests[1:25, ], Total = colSums(USArrests[1:25, ])), paths[1])
   write.csv(USArrests[26:50, ], paths[2])
   expect_refusal(pca(paths), "a.csv.*Total")
+  write.csv(USArrests[1:25, ], paths[1])
+  expect_equal(pca(paths, scores = TRUE)$x, pca(USArrests)$x)
+  expect_equal(predict(pca(USArrests), paths[2]), pca(USArrests)$x[26:50, ])
 })
 
 test_that("files are put in natural order", {
