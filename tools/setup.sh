@@ -48,12 +48,12 @@ install_debian_packages() {
     -o DPkg::Lock::Timeout=300 "${offered[@]}" >"$build/apt.log"
 }
 
-# Installs the named R packages: built ones from Debian where it can, and from CRAN
-# those that are then still absent or older than DESCRIPTION asks.
+# Installs the named R packages: built ones from Debian where it can (Bioconductor's too),
+# and from CRAN those that are then still absent or older than DESCRIPTION asks.
 install_r_packages() {
   local name debian=()
   for name in $(Rscript tools/dependencies.R unmet "$@"); do
-    debian+=("r-cran-$(tr '[:upper:]' '[:lower:]' <<<"$name")")
+    debian+=(r-{cran,bioc}-"$(tr '[:upper:]' '[:lower:]' <<<"$name")")
   done
   [ ${#debian[@]} -gt 0 ] || return 0
   install_debian_packages "${debian[@]}" && Rscript tools/dependencies.R install "$@"
@@ -66,11 +66,11 @@ install_build_tools() {
 }
 
 # All that DESCRIPTION suggests, but for the clients of outside systems, which
-# tools/test-sources covers.
+# tools/test-sources covers; and a peer and a data set that tests use.
 install_test_packages() {
   local names
-  read -ra names <<<"$(Rscript tools/dependencies.R suggested arrow sparklyr RPostgres RPostgreSQL)"
-  install_r_packages "${names[@]}"
+  read -ra names <<<"$(Rscript tools/dependencies.R suggested arrow duckdb sparklyr RPostgres)"
+  install_debian_packages plink2 dataset-fashion-mnist && install_r_packages "${names[@]}"
 }
 
 has_pandoc() {
