@@ -64,6 +64,11 @@ score_covariances <- function(fit, slopes, k) {
   first_columns(if (is.null(fit$phi)) pattern else pattern %*% fit$phi, k)
 }
 
+# The vectors whose covariances with a column are its slopes on these whitened scores.
+dual_scores <- function(fit, whitened) {
+  if (is.null(fit$phi)) whitened else whitened %*% solve(fit$phi)
+}
+
 # All the principal components that were computed: their `sdev`, the `total_sdev` and, if there is
 # one for each column, their `rotation`.
 unrotated_spectrum <- function(fit) {

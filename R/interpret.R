@@ -103,7 +103,7 @@ supplementary_columns <- function(fit, newdata, k) {
   k <- principal_count(fit, k)
   inverse <- inverse_sdev(fit, k)
   whitened <- scale_columns(first_columns(fit$x, k), inverse / totals$divisor)
-  if (!is.null(fit$phi)) whitened <- whitened %*% solve(fit$phi)
+  whitened <- dual_scores(fit, whitened)
   if (!is.null(weights)) {
     cells <- cells[weights > 0, , drop = FALSE]
     whitened <- (whitened * weights)[weights > 0, , drop = FALSE]
