@@ -125,7 +125,8 @@ Rcpp::RObject cpp_product(SEXP a, SEXP b, bool transpose_a = false, bool transpo
 // The sign that the sign rule gives each column.
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_leading_signs(arma::mat axes) {
-  const arma::vec signs = princax::fix_signs(princax::view(axes));
+  const arma::vec signs =
+      princax::call_from_r([&] { return princax::fix_signs(princax::view(axes)); });
   return {signs.begin(), signs.end()};
 }
 

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <cmath>
-#include <new>
+#include <optional>
 
 #include "runtime/failure.h"
-#include "runtime/team.h"
 #include "runtime/watch.h"
 #include "solvers/armadillo.h"
 
@@ -17,18 +16,13 @@ void apply_r_options();
 // jumps, the C++ stack unwinds first.
 void consult_r(SEXP progress, const std::string& stage, double fraction);
 
+void run_for_r(const std::function<void()>& work, SEXP progress);
+
 template <class Work>
 auto call_from_r(Work work, SEXP progress = R_NilValue) {
-  apply_r_options();
-  const Watch watch([progress](const std::string& stage, double fraction) {
-    consult_r(progress, stage, fraction);
-  });
-  Team team;
-  try {
-    return work();
-  } catch (const std::bad_alloc&) {
-    throw princax_error("There is not enough memory. Free some, or ask for fewer components.");
-  }
+  std::optional<decltype(work())> result;
+  run_for_r([&] { result.emplace(work()); }, progress);
+  return std::move(*result);
 }
 
 }  // namespace princax

@@ -3,6 +3,16 @@ threaded_data <- function() {
   matrix(rnorm(4000 * 20), 4000) %*% matrix(rnorm(20 * 500) / (1:20), 20) + rnorm(2e6)
 }
 
+# The compiled fit, without the delay that pca() gives its progress report.
+fit_directly <- function(table, k, solver = "covariance", progress = NULL) {
+  standard <- princax:::centring(princax:::cpp_column_statistics(table$cells, NULL), TRUE, list())
+  plan <- list(
+    k = k, limit = ncol(table$cells), share = 0, solver = solver, divisor = 1, total_sdev = 1,
+    scores = TRUE
+  )
+  princax:::cpp_fit(table, standard, NULL, plan, progress)
+}
+
 test_that("a fit has no side effects and repeats to the bit", {
   x <- threaded_data()
   copy <- x + 0
@@ -39,15 +49,9 @@ test_that("threads work in a forked child", {
 test_that("a jump out of the progress report stops the threads and leaves the core sound", {
   x <- withr::with_seed(1, matrix(rnorm(3000 * 1500), 3000))
   before <- pca(case_c)
-  statistics <- princax:::cpp_column_statistics(x, NULL)
-  standard <- princax:::centring(statistics, TRUE, list())
-  plan <- list(
-    k = 1500, limit = 1500, share = 0, solver = "covariance", divisor = 1, total_sdev = 1,
-    scores = TRUE
-  )
   stop_at_once <- function(fraction, stage) invokeRestart("stopped", stage)
   stage <- withRestarts(
-    on_cpu_path("portable", princax:::cpp_fit(list(cells = x), standard, NULL, plan, stop_at_once)),
+    on_cpu_path("portable", fit_directly(list(cells = x), 1500, progress = stop_at_once)),
     stopped = identity
   )
   expect_match(stage, "cross-product|eigenvectors")
@@ -62,4 +66,33 @@ test_that("progress appears after its delay, and only where it is wanted", {
   expect_message(progress(), "^\r +\r$")
   withr::local_options(princax.progress = FALSE)
   expect_silent(princax:::new_progress("pca", delay = 0)(0.5))
+})
+
+test_that("an error from R's own API inside the core leaves no threads behind", {
+  skip_if_not(dir.exists("/proc/self/task"))
+  withr::local_options(princax.threads = 2)
+  x <- threaded_data()
+  before <- pca(x, 3)
+  # The columns' names are read once the solver has started its threads.
+  table <- list2env(list(cells = x))
+  makeActiveBinding("names", function() stop("no names"), table)
+  threads <- length(dir("/proc/self/task"))
+  for (round in 1:3) expect_error(fit_directly(table, 3), "no names")
+  expect_lt(length(dir("/proc/self/task")), threads + 3)
+  expect_identical(pca(x, 3), before)
+})
+
+test_that("the eigensolver and the SVD can be interrupted while they work", {
+  x <- withr::with_seed(1, matrix(rnorm(1800 * 1800), 1800))
+  for (solver in c("covariance", "svd")) {
+    polls <- 0
+    stop_inside <- function(fraction, stage) {
+      polls <<- polls + grepl("vectors", stage)
+      if (polls == 2) invokeRestart("stopped")
+    }
+    expect_null(withRestarts(
+      on_cpu_path("portable", fit_directly(list(cells = x), 1800, solver, stop_inside)),
+      stopped = function() NULL
+    ))
+  }
 })
