@@ -3,6 +3,11 @@
 #include <chrono>
 #include <utility>
 
+#ifdef __linux__
+#include <pthread.h>
+#include <sched.h>
+#endif
+
 #include "threads.h"
 
 namespace princax {
@@ -26,6 +31,18 @@ bool wait_awake(Condition is_met) {
     if (waited > 20us) std::this_thread::yield();
   }
   return true;
+}
+
+// In a virtual machine Linux tends to queue a new or woken thread behind its caller, and takes
+// milliseconds to move it to an idle core.
+void keep_off_this_core([[maybe_unused]] std::thread& worker) {
+#ifdef __linux__
+  cpu_set_t cores;
+  const int core = sched_getcpu();
+  if (core < 0 || sched_getaffinity(0, sizeof cores, &cores) != 0) return;
+  CPU_CLR(core, &cores);
+  if (CPU_COUNT(&cores) > 0) pthread_setaffinity_np(worker.native_handle(), sizeof cores, &cores);
+#endif
 }
 
 }  // namespace
@@ -100,7 +117,7 @@ void Team::keep_first_error() {
 void Team::start_workers(size_t count) {
   try {
     while (workers_.size() < count && has_task_for(0)) {
-      workers_.emplace_back(&Team::serve, this, workers_.size() + 1);
+      keep_off_this_core(workers_.emplace_back(&Team::serve, this, workers_.size() + 1));
     }
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // The threads that did start take all the tasks.
