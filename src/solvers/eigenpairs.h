@@ -12,11 +12,7 @@ struct Eigenpairs {
   arma::vec values;
   arma::mat vectors;
 
-  void keep_first(size_t count) {
-    if (count == values.n_elem) return;
-    values.resize(count);
-    vectors.resize(vectors.n_rows, count);
-  }
+  void keep_first(size_t count);
 
   void sort() {
     if (values.is_sorted("descend")) return;
