@@ -57,9 +57,9 @@ GappedTable read_problem(SEXP problem) {
 
 Components read_components(SEXP model, size_t columns) {
   const arma::mat axes = copy_matrix(field(model, "axes"), "rotation");
-  const Components components{axes, copy_vector(field(model, "sdev"), axes.n_cols, "sdev"),
-                              copy_vector(field(model, "column_sdev"), columns, "column_sdev"),
-                              copy_vector(field(model, "df"), 1, "n")[0]};
+  Components components{axes, copy_vector(field(model, "sdev"), axes.n_cols, "sdev"),
+                        copy_vector(field(model, "column_sdev"), columns, "column_sdev"),
+                        copy_vector(field(model, "df"), 1, "n")[0]};
   if (axes.n_rows != columns || axes.n_cols > columns || !axes.is_finite() ||
       !components.sdev.is_finite() || !components.column_sdev.is_finite()) {
     throw princax_error("The fit's axes do not match the data's columns. Fit again.");

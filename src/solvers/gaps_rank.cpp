@@ -157,7 +157,7 @@ LowRankModel model_for_fit(const GappedTable& table, size_t k) {
   // The gaps would weaken the covariances that the model leaves out, so it may exceed a small k.
   const size_t least = std::min<size_t>(10, (table.cells.cols + 1) / 2);
   const size_t most = std::min(std::max(k, least), largest_model_rank(table));
-  const LowRankModel model = grow_model(table, most, k, kFinalTolerance);
+  LowRankModel model = grow_model(table, most, k, kFinalTolerance);
 
   // Least squares may fit every cell with another rank. Without noise, nothing makes a spare
   // component fade; and in a small table, a weak one can pass for noise.
