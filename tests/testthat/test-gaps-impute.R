@@ -195,3 +195,11 @@ test_that("variables may stand in rows, and be allele counts", {
   p <- colMeans(x[, -(1:2)], na.rm = TRUE) / 2
   expect_equal(fit$scale[-(1:2)], sqrt(2 * p * (1 - p)))
 })
+
+test_that("precise columns count for more than noisy ones", {
+  withr::local_seed(13)
+  x <- low_rank(300, 80, c(1, 1)) + rnorm(24000, sd = rep(c(0.05, 2), c(3000, 21000)))
+  gapped <- punch_gaps(x, 0.1)
+  filled <- completed(gapped, impute(gapped, k = 2))
+  expect_lt(gap_error(filled[, 1:10], gapped[, 1:10], x[, 1:10]), 0.07)
+})
