@@ -42,11 +42,10 @@ class Data {
   virtual void rough_cross(View out) const { cross(out); }
   virtual void copy_to(View out) const = 0;
 
-  // Visits the rows a panel at a time. Panels are in memory, so any thread may multiply them. Each
-  // belongs to one of `lanes`; lanes run in parallel, and a lane's panels in order. The default
-  // cuts slices. Data on disk, or that wrap other data, have a loop of their own. Where
-  // the disk has no blocks of rows, the one panel is all of the data, and only the main thread gets
-  // it.
+  // Visits the rows a panel at a time. Each panel belongs to one of `lanes`; lanes run in parallel,
+  // and a lane's panels in order. The default cuts slices, and data on disk or wrappers have loops
+  // of their own. Only the main thread may use whole data, since they may call R. Panels are in
+  // memory, but where the disk has no blocks of rows the main thread gets the whole as one panel.
   virtual void walk(size_t vectors, size_t lanes, const LaneVisitor& visit) const;
   // out = A' * (A * b). By default the second product finds each panel still in cache.
   virtual void cross_times(ConstView b, View out) const;

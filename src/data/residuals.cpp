@@ -36,17 +36,8 @@ class Residuals final : public Wrapper<Residuals> {
     if (row_squares != nullptr) correct_row_squares(row_squares);
   }
 
-  // With E = A' Q over all the rows, R' R = A' A - E E' and R R' = (I - Q Q') A A' (I - Q Q').
-  void cross(View out) const override {
-    if (window().rows.size() < all_rows_) return cross_of_copies(*this, out);
-    inner().cross(out);
-    if (window().transposed) {
-      project_both_sides(out);
-    } else {
-      multiply(effects(), Operand(effects()).t(), out, Write::kSubtract);
-    }
-    mirror_upper(out);
-  }
+  void cross(View out) const override { correct_cross(out, &Data::cross); }
+  void rough_cross(View out) const override { correct_cross(out, &Data::rough_cross); }
 
   void copy_to(View out) const override {
     inner().copy_to(out);
@@ -62,11 +53,28 @@ class Residuals final : public Wrapper<Residuals> {
     }
   }
 
-  Effort effort() const override { return inner().effort(); }
+  // Floats have no digits to spare for cancellation.
+  Effort effort() const override {
+    Effort effort = inner().effort();
+    if (cancellation_ > 32) effort.rough_cross_product = HUGE_VAL;
+    return effort;
+  }
   double rounding() const override { return inner().rounding() * cancellation_; }
 
  private:
   ConstView effects() const { return effects_.row_block(window().cols); }
+
+  // With E = A' Q over all the rows, R' R = A' A - E E' and R R' = (I - Q Q') A A' (I - Q Q').
+  void correct_cross(View out, void (Data::*form)(View) const) const {
+    if (window().rows.size() < all_rows_) return cross_of_copies(*this, out);
+    (inner().*form)(out);
+    if (window().transposed) {
+      project_both_sides(out);
+    } else {
+      multiply(effects(), Operand(effects()).t(), out, Write::kSubtract);
+    }
+    mirror_upper(out);
+  }
 
   // |a - E q|^2 = |a|^2 + q . (E' E q - 2 E' a). Only projections ask, which do not transpose.
   void correct_row_squares(double* squares) const {

@@ -58,6 +58,7 @@ class ExactResiduals final : public Wrapper<ExactResiduals> {
     Effort total = inner().effort();
     total.bundle_product += dense.bundle_product + subtraction;
     total.cross_product = std::max(total.cross_product, dense.cross_product + subtraction);
+    total.rough_cross_product = HUGE_VAL;
     return total;
   }
 
