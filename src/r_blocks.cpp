@@ -21,9 +21,9 @@ struct HeldBlock {
   std::unique_ptr<Cells> cells;
 };
 
-class RBlockReader final : public BlockReader {
+class RBlockSource final : public BlockSource {
  public:
-  RBlockReader(SEXP cells, bool transpose) : fetch_(field(cells, "fetch")), transpose_(transpose) {}
+  RBlockSource(SEXP cells, bool transpose) : fetch_(field(cells, "fetch")), transpose_(transpose) {}
 
   void fetch(Range rows, Range cols) override {
     size_ = {rows.size(), cols.size()};
@@ -71,7 +71,7 @@ std::unique_ptr<Cells> read_blocks(SEXP cells, bool transpose) {
   return std::make_unique<BlockCells>(
       static_cast<size_t>(size[transpose ? 1 : 0]), static_cast<size_t>(size[transpose ? 0 : 1]),
       read_layout(field(cells, "layout"), transpose),
-      std::make_unique<RBlockReader>(cells, transpose),
+      std::make_unique<RBlockSource>(cells, transpose),
       Rf_isNull(early) != FALSE ? nullptr : Rcpp::XPtr<EarlyCross>(early).checked_get());
 }
 

@@ -6,9 +6,9 @@
 namespace princax {
 
 // Only the main thread calls a reader, so it may call R.
-class BlockReader {
+class BlockSource {
  public:
-  virtual ~BlockReader() = default;
+  virtual ~BlockSource() = default;
 
   // Reads a block, while other threads may be at work on the one before.
   virtual void fetch(Range rows, Range cols) = 0;
@@ -50,7 +50,7 @@ class BlockCells final : public Cells {
  public:
   // `early` may be null.
   BlockCells(size_t row_count, size_t col_count, const BlockLayout& block_layout,
-             std::unique_ptr<BlockReader> reader, EarlyCross* early_cross)
+             std::unique_ptr<BlockSource> reader, EarlyCross* early_cross)
       : Cells(row_count, col_count),
         layout(block_layout),
         early(early_cross),
@@ -71,7 +71,7 @@ class BlockCells final : public Cells {
   EarlyCross* early;
 
  private:
-  std::unique_ptr<BlockReader> reader_;
+  std::unique_ptr<BlockSource> reader_;
 };
 
 }  // namespace princax
