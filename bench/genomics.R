@@ -29,7 +29,8 @@ prepare_batches <- function() {
   parts <- lapply(split(batch, rep(1:20, each = 5000)), function(own) {
     Matrix::t(as(simulate_cells(5000, model$loadings, model$effects, own, -2.7), "CsparseMatrix"))
   })
-  saveRDS(list(x = do.call(rbind, parts), batch = factor(batch)), path("cells.rds"), compress = FALSE)
+  cells <- list(x = do.call(rbind, parts), batch = factor(batch))
+  saveRDS(cells, path("cells.rds"), compress = FALSE)
 }
 
 prepare_hdf5 <- function() {
