@@ -1,6 +1,7 @@
 #include "cost.h"
 
 #include "../data/dense.h"
+#include "mixed_precision.h"
 
 namespace princax {
 
@@ -31,10 +32,10 @@ double direct_cost(size_t size, size_t count, const Effort& effort) {
   const double formed = DenseData::dense_effort(size, size).bundle_product;
   const double iterating =
       formed < 2 * effort.bundle_product ? 1.5 * krylov_cost(size, count, formed) : HUGE_VAL;
-  return effort.cross_product + std::min(eigen_cost(size, count), iterating);
+  return cross_cost(size, count, effort) + std::min(eigen_cost(size, count), iterating);
 }
 
-// Three steps show whether the spectrum is kind, and if it is not they must not have cost much.
+// Three steps show whether the eigenvalues fall quickly. If they do not, those steps are lost.
 bool is_krylov_promising(size_t size, size_t count, double product, double alternative) {
   const double trial = 3 * (product + orthogonalising_cost(size, 16));
   return krylov_cost(size, count, product) < alternative && trial < 0.33 * alternative;
@@ -42,8 +43,10 @@ bool is_krylov_promising(size_t size, size_t count, double product, double alter
 
 Solver choose_solver(size_t rows, size_t cols, size_t count, const Effort& effort) {
   const size_t size = std::min(rows, cols);
-  if (is_krylov_promising(size, count, 2 * effort.bundle_product,
-                          direct_cost(size, count, effort))) {
+  // Wider passes cost more, and each finds more.
+  const size_t bundles = effort.vectors_per_pass / 8;
+  const double pass = 2 * effort.bundle_product * static_cast<double>(bundles);
+  if (is_krylov_promising(size, count / bundles, pass, direct_cost(size, count, effort))) {
     return Solver::kKrylov;
   }
   return rows >= cols ? Solver::kCovariance : Solver::kGram;

@@ -15,7 +15,8 @@ double eigen_cost(size_t size, size_t count);
 // One Krylov step, apart from the product itself, with a basis of this many vectors.
 double orthogonalising_cost(size_t size, size_t basis);
 
-// A Krylov solve on a spectrum that is kind to it. `product` is the cost for eight vectors.
+// A Krylov solve where the jth eigenvalue is about 1 / j^2. `product` is the cost for eight
+// vectors.
 double krylov_cost(size_t size, size_t count, double product);
 
 // Forming the cross-product and solving it.

@@ -1,6 +1,7 @@
 // When to test the Lanczos basis, restart it, widen it or give it up.
 #include "krylov.h"
 
+#include <cstdint>
 #include <string>
 
 #include "../kernels/sparse_product.h"
@@ -13,26 +14,24 @@
 namespace princax {
 namespace {
 
-// A random block can have a tiny residual where nearly all eigenvalues are equal, and yet hold
-// next to nothing of the few that are not.
+// Fewer steps seldom converge, and say little about the spectrum.
 constexpr size_t kFewestSteps = 3;
 constexpr double kBasisBytes = 40e6;
 
 // What the Ritz pairs say about the search.
 struct Outlook {
   size_t count;       // of the pairs that are wanted, as far as is known
-  double steps_left;  // an optimist's estimate; zero once converged
+  double steps_left;  // a low estimate; zero once converged
 };
 
 class Search {
  public:
   explicit Search(const KrylovProblem& problem) : problem_(problem) {}
 
-  // A block finds no more copies of an eigenvalue than it is wide, so whenever it finds that many
-  // the search starts over with a wider one.
+  // A block of b vectors finds at most b copies of an eigenvalue. Whenever it finds that many, the
+  // search starts over with a wider one.
   std::optional<Eigenpairs> run() {
-    const bool wants_many = problem_.wanted.is_fixed() && problem_.wanted.most > 160;
-    for (width_ = wants_many ? 2 * kBundle : kBundle;; width_ *= 2) {
+    for (width_ = first_width();; width_ *= 2) {
       Lanczos lanczos(problem_, width_, random_);
       const std::optional<RitzPairs> ritz = converge(lanczos);
       if (!ritz) return std::nullopt;
@@ -44,16 +43,30 @@ class Search {
   }
 
  private:
+  size_t first_width() const {
+    const bool wants_many = problem_.wanted.is_fixed() && problem_.wanted.most > 160;
+    const size_t asked = std::min(problem_.vectors_per_pass, room() / 6 / kBundle * kBundle);
+    return std::max(asked, wants_many ? 2 * kBundle : kBundle);
+  }
+
   std::optional<RitzPairs> converge(Lanczos& lanczos) {
     size_t limit = basis_limit(problem_.wanted.is_fixed() ? problem_.wanted.most : width_);
+    const size_t start = products_;
+    size_t deadline = SIZE_MAX;
     for (size_t steps = kFewestSteps;;) {
       advance(lanczos, steps, limit);
       std::optional<RitzPairs> ritz = lanczos.ritz_pairs();
       if (!ritz || lanczos.spans_everything()) return ritz;
       spent_ += eigen_cost(lanczos.size());
 
-      const Outlook outlook = assess(*ritz);
-      if (outlook.steps_left == 0) return ritz;
+      Outlook outlook = assess(*ritz);
+      if (outlook.steps_left == 0) {
+        // A hidden eigenvalue emerges in little over twice the steps that the tie took. Values
+        // that are merely very close would go on splitting for much longer.
+        deadline = std::min(deadline, products_ + 2 * (products_ - start));
+        if (products_ >= deadline || !may_hide_larger(*ritz, outlook.count)) return ritz;
+        outlook.steps_left = 1;
+      }
       limit = std::max(basis_limit(outlook.count), lanczos.size());
       const double steps_left = std::max(outlook.steps_left, forecast(*ritz, outlook.count));
       if (should_give_way(cost_of(steps_left, outlook.count, lanczos.size()))) return std::nullopt;
@@ -62,15 +75,18 @@ class Search {
       const double steps_per_test = eigen_cost(lanczos.size()) / step_cost(lanczos.size());
       steps = static_cast<size_t>(
           std::max(1.0, std::min(outlook.steps_left, 8 * steps_per_test) + steps_per_test / 2));
-      if (is_full(lanczos, limit)) {
-        lanczos.restart(*ritz, outlook.count + std::max(width_, (limit - outlook.count) / 3));
+      // A restart needs a test, so this one serves if the basis would soon be full.
+      const size_t kept = outlook.count + std::max(width_, (limit - outlook.count) / 3);
+      const size_t soon = std::min({steps - 1, static_cast<size_t>(steps_per_test), size_t{2}});
+      if (kept < lanczos.size() && is_full(lanczos.size() + soon * width_, limit)) {
+        lanczos.restart(*ritz, kept);
       }
     }
   }
 
   void advance(Lanczos& lanczos, size_t steps, size_t limit) {
     lanczos.reserve(limit);
-    for (; steps > 0 && !lanczos.spans_everything() && !is_full(lanczos, limit); --steps) {
+    for (; steps > 0 && !lanczos.spans_everything() && !is_full(lanczos.size(), limit); --steps) {
       begin_stage("Krylov pass " + std::to_string(++products_));
       lanczos.step();
       spent_ += step_cost(lanczos.size());
@@ -82,12 +98,14 @@ class Search {
 
   size_t basis_limit(size_t count) const {
     const auto affordable = static_cast<size_t>(kBasisBytes / 8) / problem_.size;
-    const size_t least = count + count / 2 + 4 * width_;
+    // Restarts cost passes, which are dearest where they are wide.
+    const size_t blocks = problem_.vectors_per_pass > kBundle ? 8 : 4;
+    const size_t least = count + count / 2 + blocks * width_;
     return std::min(room(), std::clamp(affordable, least, 2 * count + 14 * width_));
   }
 
-  bool is_full(const Lanczos& lanczos, size_t limit) const {
-    return lanczos.size() + width_ > limit && limit < room();
+  bool is_full(size_t basis, size_t limit) const {
+    return basis + width_ > limit && limit < room();
   }
 
   double step_cost(size_t basis) const {
@@ -144,7 +162,7 @@ class Search {
   // Early Ritz values lie far apart even in a flat spectrum, so assess() is slow to see one.
   double forecast(const RitzPairs& ritz, size_t count) const {
     if (ritz.multiplicities.is_empty()) return 0;
-    // Ties and a spent rank look flat too, but they have converged.
+    // Tied eigenvalues, and the zeros beyond the rank, have no gap either, yet converge at once.
     const arma::vec ranks = arma::cumsum(ritz.multiplicities);
     const auto last = static_cast<size_t>(
         std::lower_bound(ranks.begin(), ranks.end() - 1, static_cast<double>(count)) -
@@ -155,12 +173,28 @@ class Search {
            static_cast<double>(ritz.values.n_elem) / static_cast<double>(width_);
   }
 
+  // Whether the block is full of copies of the `j`th eigenvalue, so that there may be more.
+  bool fills_block(const arma::vec& values, size_t j) const {
+    return values[j] - values[j + width_ - 1] <= 100 * tolerance(values, j);
+  }
+
+  // A random vector among m tied eigenvectors has a part of about 1 / sqrt(m) in each. If one of
+  // them is larger by d, the residual is only d / sqrt(m), so a tie's must be that much smaller.
+  bool may_hide_larger(const RitzPairs& ritz, size_t count) const {
+    const double part = 0.1 / std::sqrt(static_cast<double>(room()));
+    for (size_t j = 0; j < count; ++j) {
+      if (!fills_block(ritz.values, j)) continue;
+      const double allowed = std::max(part * tolerance(ritz.values, j), 1e-14 * ritz.values[0]);
+      if (ritz.residuals.subvec(j, j + width_ - 1).max() > allowed) return true;
+    }
+    return false;
+  }
+
   // More copies matter only if they would push a smaller eigenvalue out of the wanted ones.
   bool may_lack_copies(const arma::vec& values, size_t count) const {
     for (size_t j = 0; j + width_ < count; ++j) {
-      const double allowed = tolerance(values, j);
-      const bool fills_block = values[j] - values[j + width_ - 1] <= 100 * allowed;
-      if (fills_block && values[j] - values[count - 1] > allowed) return true;
+      const bool is_above_last = values[j] - values[count - 1] > tolerance(values, j);
+      if (is_above_last && fills_block(values, j)) return true;
     }
     return false;
   }

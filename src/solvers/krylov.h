@@ -23,6 +23,9 @@ struct KrylovProblem {
   // In the units of cost.h: a product with eight vectors, and the other way of solving.
   double product_cost = 0;
   double budget = 0;
+
+  // The vectors that a product should carry. It is more than eight where reading is the cost.
+  size_t vectors_per_pass = 8;
 };
 
 // The wanted largest eigenpairs, or nothing if finishing would cost more than the budget.

@@ -9,8 +9,8 @@ struct RitzPairs {
   arma::vec values;
   arma::mat coordinates;  // of the vectors, in the basis
   arma::vec residuals;
-  // About how many eigenvalues each stands for: its share of the random first block, which holds
-  // each eigenvector alike. Empty after a restart.
+  // About how many eigenvalues each stands for: its weight in the Gauss quadrature of the spectrum,
+  // as seen from the random first block. Empty after a restart.
   arma::vec multiplicities;
 };
 

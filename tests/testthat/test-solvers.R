@@ -96,3 +96,17 @@ test_that("`variance` on data too large for a direct solver computes few compone
   needed <- sum(cumsum(singular^2) < 0.98 * sum(singular^2)) + 1
   expect_equal(fit$sdev * sqrt(59999), singular[seq_len(needed)])
 })
+
+test_that("Krylov finds a value just above a large tie that has smaller values below it", {
+  skip_if_not_installed("Matrix")
+  for (first in list(NULL, 3)) {
+    for (jitter in c(0, 1e-10)) {
+      tie <- replace(1 + jitter * sin(1:20000), 777, 1 + 3e-8)
+      singular <- c(first, tie, seq(0.5, 0.1, length.out = 3000))
+      fit <- pca(Matrix::Diagonal(x = singular), 2, center = FALSE)
+      exact <- sort(singular, decreasing = TRUE)[1:2] / sqrt(length(singular) - 1)
+      expect_equal(fit$solver, "krylov")
+      expect_lt(max(abs(fit$sdev / exact - 1)), 1e-8)
+    }
+  }
+})
