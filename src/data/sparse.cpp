@@ -9,7 +9,7 @@
 
 namespace princax {
 
-// Bundles are turned this many rows at a time, which stay in cache and limit rounding.
+// Vectors are interleaved this many rows at a time, which stay in cache and limit rounding.
 constexpr size_t kRun = 256;
 
 void SparseData::times(ConstView b, View out, Write write, double* row_squares) const {
@@ -148,15 +148,11 @@ double SparseData::entry_count() const {
          static_cast<double>(cells.cols);
 }
 
-// The factors are measured times for an entry, a row of a bundle and a pair of entries, as numbers
-// of the dense kernel's operations.
+// The factors are measured times for an entry and for a row of the vectors, as numbers of the dense
+// kernel's operations.
 Effort SparseData::effort() const {
-  const double entries = entry_count();
-  const auto height = static_cast<double>(rows());
-  const auto width = static_cast<double>(cols());
-  const double bundle = 100 * entries + 700 * (height + width);
-  const double pairs = entries * entries / height / 2;
-  return {bundle, 20 * bundle + 80 * pairs + 40 * width * width * (1 + height / 8192)};
+  return {100 * entry_count() + 700 * static_cast<double>(rows() + cols()),
+          std::min(pairs_cost(), strips_cost())};
 }
 
 // These sums are not blocked as tightly as the dense ones, and the centring cancels a little.

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "../kernels/sparse_strips.h"
 #include "data.h"
 #include "sparse_store.h"
 
@@ -82,6 +83,13 @@ class SparseData final : public Data {
   void add_full_product(ConstView b, View out, Write write) const;
   void add_row_squares(double* squares) const;
 
+  // Two ways to the upper triangle of the entries' own cross-product.
+  double pairs_cost() const;
+  double strips_cost() const;
+  void cross_by_pairs(View out) const;
+  void cross_by_strips(View out) const;
+  std::vector<size_t> fullest_first() const;
+  void sort_entries(const std::vector<size_t>& ranks, SparseRows& block) const;
   void add_entry_products(View sum) const;
   void centre_cross(View out) const;
   void add_full_cross(View out) const;

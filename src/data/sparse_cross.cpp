@@ -1,6 +1,7 @@
 // A' * A for sparse data: the products of the stored entries, and then the centring.
 #include <numeric>
 
+#include "../kernels/cpu.h"
 #include "../kernels/product.h"
 #include "../runtime/threads.h"
 #include "../runtime/watch.h"
@@ -9,6 +10,89 @@
 namespace princax {
 
 void SparseData::cross(View out) const {
+  strips_cost() < pairs_cost() ? cross_by_strips(out) : cross_by_pairs(out);
+  centre_cross(out);
+  mirror_upper(out);
+  add_full_cross(out);
+}
+
+// Both costs are measured times, as numbers of the dense kernel's operations.
+double SparseData::pairs_cost() const {
+  const double entries = entry_count();
+  const auto height = static_cast<double>(rows());
+  const auto width = static_cast<double>(cols());
+  return entries * (2400 + 50 * entries / height) + 14000 * (height + width) +
+         40 * width * width * (1 + height / 8192);
+}
+
+double SparseData::strips_cost() const {
+  const auto height = static_cast<double>(round_up(rows(), kStripRows));
+  const auto width = static_cast<double>(cols());
+  return entry_count() * (1000 + 1.5 * cpu_slowdown() * width) +
+         height * width * (20 + 0.015 * cpu_slowdown() * width) + 200 * width * width;
+}
+
+// The columns from the fullest to the emptiest, as judged by a sample of the rows.
+std::vector<size_t> SparseData::fullest_first() const {
+  constexpr size_t kSamples = 8;
+  std::vector<size_t> counts(cols());
+  for (size_t i = 0; i < kSamples; ++i) {
+    const Range part = Range{0, rows()}.part(i, kSamples);
+    window(part.from(part.begin, 128))
+        .for_each_entry([&](size_t /*row*/, size_t col, double /*value*/) { ++counts[col]; });
+  }
+  std::vector<size_t> order(cols());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](size_t a, size_t b) { return counts[a] > counts[b]; });
+  return order;
+}
+
+// Copies the entries by a counting sort, so that column j becomes column ranks[j].
+void SparseData::sort_entries(const std::vector<size_t>& ranks, SparseRows& block) const {
+  std::vector<size_t>& starts = block.starts;
+  starts.assign(cols() + 2, 0);
+  for_each_entry([&](size_t /*row*/, size_t col, double /*value*/) { ++starts[ranks[col] + 2]; });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  block.rows.resize(starts.back());
+  block.values.resize(starts.back());
+  for_each_entry([&](size_t row, size_t col, double value) {
+    const size_t place = starts[ranks[col] + 1]++;
+    block.rows[place] = static_cast<int>(row);
+    block.values[place] = value;
+  });
+}
+
+void SparseData::cross_by_strips(View out) const {
+  const std::vector<size_t> order = fullest_first();
+  std::vector<size_t> ranks(cols());
+  for (size_t rank = 0; rank < cols(); ++rank) ranks[order[rank]] = rank;
+
+  const size_t threads = threads_for(strips_cost());
+  std::vector<SparseRows> blocks;
+  fill_zero(out);
+  for (size_t first = 0; first < rows(); first += threads * kStripRows) {
+    const Range batch = Range{0, rows()}.from(first, threads * kStripRows);
+    blocks.resize(divide_up(batch.size(), kStripRows));
+    parallel_for(blocks.size(), threads, [&](size_t i) {
+      window(batch.from(first + i * kStripRows, kStripRows)).sort_entries(ranks, blocks[i]);
+    });
+    add_strip_products(blocks, order, threads, out);
+    count_operations(window(batch).strips_cost());
+  }
+
+  // Each pair now stands in the column of its emptier member, at the rank of the other.
+  std::vector<double> ranked(cols());
+  for (size_t j = 0; j < cols(); ++j) {
+    std::copy_n(&out(0, j), cols(), ranked.begin());
+    for (size_t i = 0; i < cols(); ++i) out(i, j) = ranked[ranks[i]];
+  }
+  for (size_t j = 0; j < cols(); ++j) {
+    for (size_t i = 0; i < j; ++i) out(i, j) = ranks[i] < ranks[j] ? out(i, j) : out(j, i);
+  }
+}
+
+void SparseData::cross_by_pairs(View out) const {
   // The entries are sorted this many at a time, which bounds the memory.
   constexpr double kEntries = 3e5;
   const auto height =
@@ -19,12 +103,9 @@ void SparseData::cross(View out) const {
     for (size_t part = 0; part < parts; ++part) {
       const SparseData rows = static_cast<const SparseData&>(panel).window(all.part(part, parts));
       rows.add_entry_products(sum);
-      count_operations(rows.effort().cross_product);
+      count_operations(rows.pairs_cost());
     }
   });
-  centre_cross(out);
-  mirror_upper(out);
-  add_full_cross(out);
 }
 
 // Gustavson's product, for the upper triangle: each entry of a column meets the entries of its own
@@ -51,7 +132,7 @@ void SparseData::add_entry_products(View sum) const {
     partners[col_starts[col + 1]++] = {first_of_row[row], place + 1};
   });
 
-  parallel_ranges({0, cols()}, effort().cross_product, [&](Range range) {
+  parallel_ranges({0, cols()}, pairs_cost(), [&](Range range) {
     // Equal terms round alike, so their errors add up unless the runs are short.
     constexpr size_t kRun = 512;
     std::vector<double> run(range.end);
@@ -77,7 +158,10 @@ void SparseData::centre_cross(View out) const {
   double squares = 0;
   cross_product(column, {&squares, 1, 1, 1});
   std::vector<double> m(cols());
-  t().times(column, {m.data(), m.size(), 1, m.size()}, Write::kSet, nullptr);
+  sum_over_panels(*this, 1, {m.data(), m.size(), 1, m.size()},
+                  [&](const Data& panel, Range own, View sum) {
+                    panel.transposed()->times(column.row_block(own), sum, Write::kAdd, nullptr);
+                  });
   for (size_t j = 0; j < cols(); ++j) {
     const double vj = col_terms(j).centring;
     for (size_t i = 0; i <= j; ++i) {

@@ -6,7 +6,7 @@
 namespace princax {
 namespace {
 
-constexpr size_t kShortestBand = 8192;
+constexpr size_t kShortestBand = 4096;
 // The values in one cache line.
 constexpr int kStride = 8;
 // With fewer entries of a line in a band, finding them costs more than the cache saves.
@@ -131,11 +131,38 @@ struct Scatter {
       for (; end - entry >= kStride; entry += kStride) {
         ahead.advance();
         PRINCAX_UNROLL
-        for (int i = 0; i < kStride; ++i)
-          source.add_to(values[entry + i], out + s.place(entry + i));
+        for (int i = 0; i < kStride; i += Width) add_several(s, values, entry + i, source, out);
       }
       for (; entry < end; ++entry) source.add_to(values[entry], out + s.place(entry));
       ahead.finish_segment(end - s.begins[line]);
+    }
+  }
+
+  // A line's positions differ, so all the loads may go before the stores. Otherwise each load may
+  // wait to learn the address of the store before it.
+  template <size_t Width, class Values>
+  PRINCAX_INLINE static void add_several(const Segments& s, Values values, int first,
+                                         const Bundle<Width>& source, double* out) {
+    constexpr int kCount = Width;
+    double* places[kCount];
+    Vector<Width> sums[kCount][kBundle / Width];
+    PRINCAX_UNROLL
+    for (int i = 0; i < kCount; ++i) {
+      places[i] = out + s.place(first + i);
+      PRINCAX_UNROLL
+      for (size_t v = 0; v < kBundle / Width; ++v) {
+        Vector<Width> cells;
+        load(cells, places[i] + v * Width);
+        sums[i][v] = cells + source.parts[v] * values[first + i];
+      }
+    }
+    PRINCAX_UNROLL
+    for (int i = 0; i < kCount; ++i) {
+      PRINCAX_UNROLL
+      for (size_t v = 0; v < kBundle / Width; ++v) {
+        const Vector<Width> cells = sums[i][v];
+        store(cells, places[i] + v * Width);
+      }
     }
   }
 };
@@ -146,20 +173,38 @@ struct Logicals {
   double operator[](int entry) const { return column.cell(static_cast<size_t>(entry)); }
 };
 
+// std::lower_bound, by steps that double from a guess. A good guess saves most cache misses.
+const int* search_near(const int* begin, const int* end, size_t guess, size_t position) {
+  const auto target = static_cast<int>(position);
+  const int* low = begin + std::min(guess, static_cast<size_t>(end - begin));
+  const int* high = low;
+  for (std::ptrdiff_t step = 16; low > begin && low[-1] >= target; step *= 2) {
+    high = low;
+    low -= std::min(step, low - begin);
+  }
+  for (std::ptrdiff_t step = 16; high < end && *high < target; step *= 2) {
+    low = high;
+    high += std::min(step, end - high);
+  }
+  return std::lower_bound(low, high, target);
+}
+
 }  // namespace
 
 Range Compressed::entries(size_t line, Range span) const {
   const int* begin = positions + starts[line];
   const int* end = positions + starts[line + 1];
-  if (span.begin > 0) begin = std::lower_bound(begin, end, static_cast<int>(span.begin));
-  if (span.end < line_length) end = std::lower_bound(begin, end, static_cast<int>(span.end));
+  const auto count = static_cast<std::uint64_t>(end - begin);
+  const auto expected = [&](size_t length) { return count * length / (line_length + 1); };
+  if (span.begin > 0) begin = search_near(begin, end, expected(span.begin), span.begin);
+  if (span.end < line_length) end = search_near(begin, end, expected(span.size()), span.end);
   return {static_cast<size_t>(begin - positions), static_cast<size_t>(end - positions)};
 }
 
 Banded::Banded(const Compressed& matrix) : matrix_(matrix) {
   const auto entries = static_cast<size_t>(matrix.starts[matrix.lines]);
   const size_t most_bands = std::max<size_t>(1, entries / (kFewestEntries * matrix.lines + 1));
-  // Threads share the bands, so each should get as many.
+  // Each thread should get the same number of bands.
   const size_t threads = threads_for(100 * static_cast<double>(entries));
   const size_t bands = round_up(
       std::clamp<size_t>(divide_up(matrix.line_length, kShortestBand), 1, most_bands), threads);
