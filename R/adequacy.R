@@ -63,6 +63,9 @@ adequacy <- function(fit, data = NULL) {
 
 check_correlations_exist <- function(fit, d) {
   if (d < 2L) abort("Adequacy is about correlations, and the fit has only one column.")
+  if (!is.null(fit$standard$levels)) {
+    abort("The correlation matrix is singular, since a factor's levels add up to 1. Omit them.")
+  }
   if (centre_cost(fit) == 0L) abort("Correlations are about the means. Fit with `center = TRUE`.")
   constant <- which(!is_varying(fit))
   if (length(constant) > 0L) {

@@ -40,6 +40,11 @@ define_param_class <- function(where) {
 }
 
 #' @export
+stored_table.DataFrame <- function(x, argument) { # nolint: object_name_linter.
+  frame_table(as.data.frame(x, optional = TRUE))
+}
+
+#' @export
 stored_table.SummarizedExperiment <- function(x, argument) { # nolint.
   names <- SummarizedExperiment::assayNames(x)
   count <- length(SummarizedExperiment::assays(x, withDimnames = FALSE))

@@ -11,6 +11,14 @@ transposed_table <- function(table) {
   transposed
 }
 
+# A data frame's summary row is a column where its variables are in rows.
+check_summary_columns <- function(table) {
+  first <- seq_len(min(table$d, probed_columns))
+  columns <- lapply(first, function(j) table_column(table, j))
+  probe <- new_table(columns, c(table$n, length(first)), list(table$row_names, paste(first)))
+  check_summary_rows(c(tally_rows(probe), transposed = TRUE))
+}
+
 # Rows that a fit has rebuilt, the way round that its data were.
 as_given <- function(fit, rows) {
   if (isTRUE(fit$standard$transposed)) t(rows) else rows

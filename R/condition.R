@@ -149,6 +149,9 @@ as_conditions <- function(columns, n) {
     if (!is.numeric(unclass(column)) && !inherits(column, "POSIXlt")) {
       abort("`condition` must hold numbers, text or factors, not ", describe(column), ".")
     }
+    # Times count in seconds, so that new rows may have them in another class or unit.
+    if (inherits(column, "Date")) column <- 86400 * as.double(column)
+    if (inherits(column, "difftime")) column <- as.double(column, units = "secs")
     column <- as.double(as_plain_numbers(column))
     if (any(is.infinite(column))) abort("`condition` has an infinite value. Correct it.")
     column
@@ -167,9 +170,9 @@ new_conditions <- function(model, condition, table, data, argument) {
   if (is.null(condition)) {
     if (!is_column_names(known, table, data)) {
       abort(
-        "The fit has a `condition`, so the rows of `", argument, "` need theirs. Give it ",
-        if (!any(is_blank(known))) paste0("in columns named ", enumerate(known), ", or "),
-        "to `predict()` as `condition`."
+        "The fit has a `condition`, so the rows of `", argument, "` need theirs. Give it in ",
+        if (any(is_blank(known))) "named columns, in the fit too" else "columns named ",
+        if (!any(is_blank(known))) enumerate(known), ". `predict()` also takes it as `condition`."
       )
     }
     condition <- known

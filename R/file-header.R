@@ -43,7 +43,8 @@ first_row_role <- function(cells) {
   is_names <- is_heading & (first$is_unlike | first$is_lone_axis) |
     is_label & (first$is_far_axis | is_years(first$x))
   is_unsure <- strays > 0L | first$can_name & (is_heading | is_label & first$is_series) |
-    first$is_unlike & !is_usual | first$is_lone_axis | first$is_far_axis
+    (first$is_unlike | first$is_lone_axis) & !is_usual | first$is_far_axis |
+    is_heading & first$is_far
   if (is_names) "numbers" else if (is_unsure) "either" else "data"
 }
 
@@ -61,13 +62,13 @@ first_numbers <- function(cells) {
   is_most <- function(flags) sum(flags, na.rm = TRUE) > 0.6 * length(x)
   is_far <- is_most(n > 1 & abs(x - colMeans(rows, na.rm = TRUE)) > ifelse(n > 3, 3, 30) * width)
   only_whole <- is_most(n > 3 & x == trunc(x) & colMeans(rows == trunc(rows), na.rm = TRUE) < 0.2)
-  can_name <- length(x) > 1L && anyDuplicated(x) == 0L && (all(x == trunc(x)) || is_axis(x))
+  can_name <- length(x) > 1L && anyDuplicated(x) == 0L && (all(x == trunc(x)) || is_ordered(x))
   # Rows of data can rise too, but seldom as 0, 1, 2 does.
   usual <- if (length(x) > 2L && x[1L] %in% 0:1) 0.5 else 0.2
   rises <- function(row) isTRUE(all(diff(row) > 0))
   is_lone <- function(test) rises(x) && test(x) && isTRUE(mean(apply(rows, 1L, test)) < usual)
   list(
-    x = x, can_name = can_name, is_unlike = can_name && (is_far || only_whole),
+    x = x, can_name = can_name, is_far = is_far, is_unlike = can_name && (is_far || only_whole),
     is_far_axis = is_far && length(x) > 2L && is_axis(x), is_lone_axis = is_lone(is_axis),
     is_series = length(x) > 3L && !is.unsorted(diff(x)) && is_lone(rises) # As hours: 0, 2, 6, 24
   )
@@ -75,9 +76,11 @@ first_numbers <- function(cells) {
 
 # Years, wavelengths or column numbers: in order, and too even or too many for chance.
 is_axis <- function(x) {
-  is_even <- length(x) > 2L && isTRUE(all(diff(x) == x[2L] - x[1L])) || identical(x, c(0, 1))
-  isTRUE(abs(mean(sign(diff(x)))) == 1) && (is_even || length(x) > 7L) || is_years(x)
+  is_even <- isTRUE(all(abs(diff(x) / (x[2L] - x[1L]) - 1) < 1e-6))
+  is_ordered(x) && (is_even || length(x) > 7L) || identical(x, c(0, 1)) || is_years(x)
 }
+
+is_ordered <- function(x) length(x) > 2L && isTRUE(abs(mean(sign(diff(x)))) == 1)
 
 is_years <- function(x) length(x) > 1L && all(x %in% 1800:2100) && all(diff(x) %in% 1:10)
 

@@ -6,6 +6,8 @@ read_text <- function(plain, path) {
   at <- grep("[^ \t]", top, useBytes = TRUE)
   if (length(at) == 0L) abort_file(path, "it is empty.")
   sep <- choose_separator(utils::tail(top[at], 20L))
+  is_aligned <- length(having(" \t", top)) > 0L && !grepl("\t", top[at[1L]], useBytes = TRUE)
+  if (sep == "\t" && is_aligned && length(unique(count_words(top[at]))) == 1L) sep <- " "
   layout <- text_layout(tidy_lines(top, sep), at, sep, path)
   d <- length(layout$names)
   read_rows <- function(...) {
@@ -35,6 +37,8 @@ top_lines <- function(plain) {
 }
 
 count_quotes <- function(lines) nchar(gsub("[^\"]+", "", lines, perl = TRUE, useBytes = TRUE))
+
+count_words <- function(lines) lengths(gregexpr("[^ \t]+", lines, useBytes = TRUE))
 
 having <- function(pattern, text) grep(pattern, text, value = TRUE, perl = TRUE, useBytes = TRUE)
 

@@ -1,6 +1,11 @@
 fit_in_memory <- function(x, request) {
   table <- measurement_table(x, keep = request$weights, request = request)
-  fit_table(if (request$transpose) transposed_table(table) else table, request)
+  if (request$transpose) {
+    is_frame <- is.list(table$cells)
+    table <- transposed_table(table)
+    if (is_frame) check_summary_columns(table)
+  }
+  fit_table(table, request)
 }
 
 fit_table <- function(table, request) {

@@ -141,7 +141,12 @@ follow_recipe <- function(recipe, newdata, env, argument) {
   }
   # A variable that newdata lacks must not be found in the workspace instead.
   match_columns(needed, length(needed), c(names(newdata), " "), length(newdata) + 1L, argument)
-  as_frame(evaluate_terms(recipe, variables), newdata)
+  if (!"poly" %in% all.names(as.expression(recipe)) || NROW(newdata[[needed[1L]]]) != 1L) {
+    return(as_frame(evaluate_terms(recipe, variables), newdata))
+  }
+  # poly(a, b) takes a single b for the degree, so a lone row is evaluated twice.
+  twice <- list2env(lapply(mget(needed, variables), take_rows, c(1L, 1L)), parent = variables)
+  as_frame(lapply(evaluate_terms(recipe, twice), take_rows, 1L), newdata)
 }
 
 check_fitted_rows <- function(fitted, label, variables, argument) {

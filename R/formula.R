@@ -61,7 +61,8 @@ explain_formula_errors <- function(code) {
 evaluate_terms <- function(terms, variables) {
   stop_at_factor <- function(warning) {
     if (any(all.names(conditionCall(warning)[[1L]]) %in% c("Ops.factor", "Ops.ordered"))) {
-      stop(conditionMessage(warning))
+      used <- enumerate(all.vars(conditionCall(warning)))
+      stop(conditionMessage(warning), ", in a term of ", used, ". Leave the factor out.")
     }
   }
   call <- as.call(c(list, terms))

@@ -52,7 +52,7 @@ axes_rows <- function(fit, data, columns, axes, center, env) {
     about <- plotted_rows(fit)$about
     return(list(cells = cells, scores = fit$x, about = about, row = seq_len(nrow(cells))))
   }
-  table <- newdata_table(fit, data, env, "data")
+  table <- residuals_table(fit, data, env)
   cells <- corrected_columns(fit, table, columns)
   row <- which(stats::complete.cases(cells))
   if (length(row) == 0L) abort("`data` has no row with both plotted columns. Pick other `columns`.")

@@ -11,13 +11,14 @@ plotted_rows <- function(fit, data = NULL, new = NULL) {
   about <- c(if (is.data.frame(data)) lapply(plain_columns(data), `[`, kept), fit$aside)
   list(
     count = fit$rows$count, ids = row_ids(fit$x, row_numbers(fit)), about = plain_columns(about),
-    data = data, align = function(values) without_omitted(values, fit), new = new
+    data = data, align = function(values, ...) without_omitted(values, fit, ...), new = new
   )
 }
 
 plotted_new_rows <- function(newdata, ids) {
   about <- if (is.data.frame(newdata) && nrow(newdata) == length(ids)) plain_columns(newdata)
-  list(count = length(ids), ids = ids, about = about, data = newdata, align = identity, new = NULL)
+  align <- function(values, ...) values
+  list(count = length(ids), ids = ids, about = about, data = newdata, align = align, new = NULL)
 }
 
 plain_columns <- function(columns) {
@@ -26,8 +27,9 @@ plain_columns <- function(columns) {
 }
 
 # A vector as long as the original data loses the rows that the fit omitted.
-without_omitted <- function(values, fit) {
+without_omitted <- function(values, fit, argument = "col") {
   rows <- find_fitted_rows(fit, length(values))
+  if (!is.null(rows) && !is.null(names(values))) align_rows(fit, values, argument)
   if (length(rows) %in% c(0L, length(values))) values else values[rows]
 }
 
@@ -53,7 +55,7 @@ row_values <- function(rows, values, argument) {
     )
   }
   if (inherits(values, "POSIXlt")) values <- as.POSIXct(values)
-  values <- rows$align(as_plain_numbers(values))
+  values <- rows$align(as_plain_numbers(values), argument)
   if (!is.atomic(values) || length(values) != rows$count) {
     abort(
       "`", argument, "` must be a column's name or one value for each of ",

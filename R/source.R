@@ -106,11 +106,12 @@ as_source.default <- function(x) {
 # `rows` is anything that as_table() takes. R evaluates it on first use, so a
 # file is not read for a call that is refused.
 memory_source <- function(rows) {
-  new_source(
+  source <- new_source(
     fit = function(request) fit_in_memory(rows, request),
     add_to = function(moments, weights, missing) {
       add_chunk(moments, chunk_table(rows, weights), missing)
     },
     predict = function(fit, how) predict_rows(fit, rows, how)
   )
+  c(source, rows = function() rows)
 }

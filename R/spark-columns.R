@@ -9,7 +9,7 @@ choose_spark_columns <- function(source, weights) {
     source$weight <- measured[locate_weights(weights, source$names[measured])]
     measured <- setdiff(measured, source$weight)
   }
-  source$counters <- spark_counters(source, measured[source$names[measured] %in% counter_names])
+  source$counters <- spark_counters(source, measured[is_counter_name(source$names[measured])])
   source$measured <- setdiff(measured, source$counters)
   d <- length(source$measured)
   if (d > spark_column_limit) {

@@ -16,19 +16,27 @@ newdata_table <- function(fit, newdata, env, argument = "newdata", condition = N
 # Data with their observations as rows, and with any columns.
 given_table <- function(fit, newdata, env, argument) {
   check_known_mean(fit$standard)
-  if (is.character(newdata) && length(newdata) == 1L && endsWith(tolower(newdata), ".bed")) {
-    newdata <- structure(list(path = list_data_files(newdata)), class = "bed_file")
-  }
+  newdata <- file_rows(newdata)
   is_one_row <- is_measurement_column(newdata) && length(newdata) > 0L && length(dim(newdata)) < 2L
   if (is_one_row) {
     newdata <- matrix(as_plain_numbers(newdata), nrow = 1L, dimnames = list(NULL, names(newdata)))
   }
   if (!is.null(fit$recipe)) newdata <- follow_recipe(fit$recipe, newdata, env, argument)
-  table <- as_table(newdata, argument)
-  if (is_one_row || is.null(fit$standard$transposed)) {
+  if (is_one_row) as_table(newdata, argument) else oriented_table(fit, newdata, argument)
+}
+
+# The rows of one file, which is read into memory; anything else as it is.
+file_rows <- function(x) {
+  rows <- if (is.character(x) && length(x) == 1L && is.null(dim(x))) as_source(x)$rows
+  if (is.null(rows)) x else rows()
+}
+
+oriented_table <- function(fit, x, argument) {
+  table <- as_table(x, argument)
+  if (is.null(fit$standard$transposed)) {
     return(table)
   }
-  transposed_table(if (is.list(table$cells)) set_aside(table, judge_table(table)) else table)
+  transposed_table(if (is.list(table$cells)) set_aside(table, own_counters(table)) else table)
 }
 
 with_fit_columns <- function(fit, table, argument) {

@@ -106,8 +106,14 @@ announce_aside <- function(aside, counters = NULL, digits = NULL) {
 made_up_names <- c("X", "X.1", "...1", "Unnamed: 0", "Unnamed..0", "_c0")
 key_names <- c("id", "Id", "ID", "Unnamed: 0", "Unnamed..0", "rowid", "row_id", "row_names")
 counter_names <- unique(c(
-  made_up_names, key_names, "index", "Index", "INDEX", "row", "Row", "ROW"
+  made_up_names, key_names, "index", "Index", "INDEX", "row", "Row", "ROW", "idx", "Obs",
+  "rownames", "Row.names", "__index_level_0__"
 ))
+
+# fread() calls an unnamed first column V1, which is a measurement only beside a V2.
+is_counter_name <- function(names) {
+  names %in% c(counter_names, if (length(names) > 1L && !"V2" %in% names) "V1")
+}
 
 # For n different whole numbers whose range is `span`. Filtering rows leaves holes
 # in a counter. A measurement, unless on an even grid, avoids repeats only with the
@@ -120,7 +126,7 @@ is_row_counter <- function(name, n, span, pairs = n^2) {
 # The `ranges` of a tally.
 counter_ranges <- function(table, keep) {
   ranges <- list()
-  for (j in which(table$names %in% counter_names)) {
+  for (j in which(is_counter_name(table$names))) {
     values <- table$cells[[j]]
     is_whole <- is.integer(values) || is.double(values) && all(values == trunc(values))
     if (isTRUE(is_whole) && !table$names[j] %in% c(keep, table$names[-j])) {
@@ -131,6 +137,10 @@ counter_ranges <- function(table, keep) {
     }
   }
   ranges
+}
+
+own_counters <- function(table, keep = NULL) {
+  if (table$n > 0L) row_counters(list(n = table$n, ranges = counter_ranges(table, keep)))
 }
 
 row_counters <- function(tally) {
@@ -160,11 +170,13 @@ check_summary_rows <- function(tally) {
     left_out <- tally$edges[union(i, suspects$named), , drop = FALSE]
     total <- tally$sums - colSums(left_out, na.rm = TRUE)
     others <- tally$counts - colSums(!is.na(left_out))
-    agrees <- suspects$stands_out[i, ] & is_rounded(row, total)
+    digits <- Find(function(digits) all(row == round(row, digits), na.rm = TRUE), 0:2)
+    agrees <- suspects$stands_out[i, ] & is_rounded(row, total, digits)
     is_summary <- if (i %in% suspects$named) {
-      # Subtotals, or rows left out of the table, put a total off the sum.
+      # Subtotals, or rows left out of the table, put a total off the sum. "Total SA" is a firm.
+      is_bare <- length(having(paste0(summary_label, "\\W*$"), tally$labels[i, ])) > 0L
       agrees <- is_rounded(row, total) | is_rounded(row, total / others) |
-        suspects$stands_out[i, ] & row / total > 0.45
+        is_bare & suspects$stands_out[i, ] & row / total > 0.45
       any(others > 1)
     } else {
       # A few small numbers can add up by chance.
@@ -194,12 +206,18 @@ summary_suspects <- function(tally) {
   list(rows = c(named, large), named = named, stands_out = stands_out)
 }
 
-is_rounded <- function(shown, exact) {
-  abs(shown - exact) <= 0.005 * abs(exact) |
-    shown == round(exact) | shown == round(exact, 1L) | shown == round(exact, 2L)
+is_rounded <- function(shown, exact, digits = 0:2) {
+  matches <- lapply(digits, function(digits) shown == round(exact, digits))
+  Reduce(`|`, matches, abs(shown - exact) <= 0.005 * abs(exact))
 }
 
 abort_summary_row <- function(tally, i) {
+  if (isTRUE(tally$transposed)) {
+    abort(
+      "Column ", enumerate(tally$labels[i, 1L]), " holds the mean or total of the other columns. ",
+      "Remove it, or give a matrix to fit it too."
+    )
+  }
   labels <- tally$labels[i, ]
   label <- c(grep(summary_label, labels, perl = TRUE, useBytes = TRUE), which(!is_blank(labels)))
   abort(

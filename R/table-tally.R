@@ -17,7 +17,7 @@ tally_rows <- function(table, keep = NULL) {
   }
   rows <- edge_rows(table$n)
   first <- seq_len(min(table$d, probed_columns))
-  columns <- table$cells[first[!table$names[first] %in% counter_names]]
+  columns <- table$cells[first[!is_counter_name(table$names)[first]]]
   labels <- c(character(), table$row_names[rows])
   for (column in table$aside) {
     if (is.character(column) || inherits(column, "factor")) {
@@ -90,7 +90,5 @@ judge_table <- function(table, keep = NULL) {
     table$cells, table$row_names, table$aside, edge_rows(table$n), summary_words, probed_columns
   )
   if (is_suspect) check_summary_rows(tally_rows(table, keep = counter_names))
-  if (any(match(table$names, counter_names, 0L) > 0L)) {
-    row_counters(list(n = table$n, ranges = counter_ranges(table, keep)))
-  }
+  if (any(is_counter_name(table$names))) own_counters(table, keep)
 }

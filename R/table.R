@@ -41,12 +41,16 @@ conversion_hint <- function(x) {
 measurement_table <- function(x, argument = "x", keep = NULL, request = NULL) {
   table <- as_table(x, argument)
   if (!is.list(table$cells)) {
+    if (!is.null(table$aside) && identical(request$factors, "include")) {
+      abort("`factors = \"include\"` needs a data frame, not ", describe(x), ".")
+    }
     check_fit_columns(table)
     return(table)
   }
   labels <- unclass(table$aside)
   digits <- if (!is.null(labels)) check_aside(labels)
-  counters <- judge_table(table, if (is.character(keep)) keep)
+  if (!is.character(keep)) keep <- NULL
+  counters <- if (isTRUE(request$transpose)) own_counters(table, keep) else judge_table(table, keep)
   if (length(counters) > 0L) table <- set_aside(table, counters)
   if (identical(request$factors, "include")) {
     table <- include_levels(table, if (is.character(request$condition)) request$condition)

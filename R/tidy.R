@@ -63,12 +63,13 @@ augment.princax_pca <- function(x, data = NULL, newdata = NULL, ...) { # nolint:
   if (is.null(newdata) && is.null(x$x)) newdata <- data
   if (!is.null(newdata)) {
     scores <- project(x, newdata_table(x, newdata, parent.frame()))$x
-    return(with_scores(if (is.null(dim(newdata))) t(newdata) else newdata, scores))
+    return(with_scores(observation_rows(x, newdata), scores))
   }
   scores <- fit_scores(x)
   if (is.null(data)) {
     return(with_scores(x$aside, scores, row_ids(scores, row_numbers(x))))
   }
+  data <- observation_rows(x, data)
   if (length(dim(data)) != 2L || is.null(find_fitted_rows(x, nrow(data)))) {
     abort(
       "`data` must be the table of ", count_of(nrow(scores) + length(x$omitted), "row"),
@@ -89,6 +90,21 @@ glance.princax_pca <- function(x, ...) { # nolint: object_name_linter.
     nobs = x$n, n.columns = nrow(x$rotation), n.components = length(x$sdev),
     total.variance = x$total_sdev^2, cumulative = min(sum(variance_ratio(x)), 1), solver = x$solver
   ))
+}
+
+# Data with a row for each observation. Of an experiment or a .bed, only the labels.
+observation_rows <- function(fit, data) {
+  if (is.numeric(data) && is.null(dim(data))) {
+    return(t(data))
+  }
+  is_table <- is.data.frame(data) || is.matrix(data) || inherits(data, "Matrix")
+  if (is_table && is.null(fit$standard$transposed)) {
+    return(data)
+  }
+  table <- oriented_table(fit, file_rows(data), "data")
+  cells <- if (is_table || is.list(table$cells)) as.data.frame(table_matrix(table))
+  names <- if (is.null(table$row_names)) seq_len(table$n) else make.unique(table$row_names)
+  new_frame(c(list(), cells, table$aside), names)
 }
 
 # A tibble is a data frame with two more classes, so this needs no package.

@@ -45,7 +45,8 @@ scores.princax_pca <- function(x, choices = 1:2, # nolint: object_name_linter.
 }
 
 # vegan starts from singular vectors of length 1, gives the roots of the shares to the sites, to
-# the species or half to each, and multiplies both by ((n - 1) * total variance)^(1 / 4).
+# the species or half to each, and multiplies both by ((n - 1) * total variance)^(1 / 4). That
+# total includes what conditions explain.
 vegan_factors <- function(fit, choices, scaling) {
   if (is.null(scaling)) {
     return(list(sites = rep(1, length(choices)), species = rep(1, length(choices))))
@@ -56,8 +57,9 @@ vegan_factors <- function(fit, choices, scaling) {
   check_has_variance(fit, max(choices), "rescale")
   power <- c(sites = 1, species = 0, symmetric = 0.5)[[scaling]]
   sdev <- fit$sdev[choices]
-  roots <- sdev / fit$total_sdev
-  constant <- sqrt(sqrt(fit$n - 1) * fit$total_sdev)
+  total <- total_sdev(given_standard(fit_standard(fit)))
+  roots <- sdev / total
+  constant <- sqrt(sqrt(fit$n - 1) * total)
   list(
     sites = constant * roots^power / (sdev * sqrt(fit$n - 1)),
     species = constant * roots^(1 - power)
