@@ -1,5 +1,3 @@
-# Loading recipes asks the system for its time zone unless this is set.
-withr::local_envvar(TZ = "UTC")
 skip_if_not_installed("recipes")
 
 car_recipe <- function(step, ..., data = mtcars) {
