@@ -40,6 +40,7 @@ test_that("the thread count changes nothing but rounding", {
 
 test_that("threads work in a forked child", {
   skip_on_os("windows")
+  skip_if(nzchar(Sys.getenv("PRINCAX_EMULATED")), "qemu cannot start threads after a fork")
   withr::local_options(princax.threads = 2)
   x <- threaded_data()
   fit <- pca(x, 3)
