@@ -23,7 +23,8 @@ void report(const char* name, std::chrono::microseconds pause) {
     if (pause.count() > 0) std::this_thread::sleep_for(pause);
     const auto start = std::chrono::steady_clock::now();
     meet();
-    time = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+    time =
+        std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
   }
   std::sort(times.begin(), times.end());
   std::printf("%s %.1f\n", name, times[times.size() / 2]);

@@ -24,8 +24,9 @@ class Workspace : public View {
 inline void parallel_strips(size_t cols, double operations, const std::function<void(Range)>& run) {
   constexpr size_t kNarrowest = 48;
   constexpr size_t kWidest = 264;
-  size_t threads = threads_for(operations);
-  if (cols < kNarrowest * threads) threads = 1;
+  const size_t offered = threads_for(operations);
+  const size_t threads =
+      2 * (cols / kNarrowest) > offered ? std::min(offered, cols / kNarrowest) : 1;
   const size_t strips = round_up(divide_up(cols, kWidest), threads);
   parallel_for(strips, threads, [&](size_t strip) { run(Range{0, cols}.part(strip, strips, 8)); });
 }

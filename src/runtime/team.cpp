@@ -102,10 +102,7 @@ void Team::run_task(size_t index) {
   } catch (...) {
     keep_first_error();
   }
-  if (--unfinished_ == 0 && sleepers_ > 0) {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    finished_.notify_one();
-  }
+  --unfinished_;
 }
 
 void Team::keep_first_error() {
@@ -137,21 +134,18 @@ void Team::serve(size_t member) {
   }
 }
 
-// Only the caller can see an interrupt, so it keeps looking while the last tasks run.
+// Only the caller can see an interrupt, so it keeps looking while the last tasks run. It naps and
+// is never woken, since that would draw it onto the waking worker's core.
 void Team::await_tasks() {
-  const auto is_finished = [&] { return unfinished_ == 0; };
-  if (wait_awake(is_finished)) return;
-  ++sleepers_;
-  while (!is_finished()) {
+  constexpr int kRoundsAwake = 20;
+  for (int round = 0; !wait_awake([&] { return unfinished_ == 0; }); ++round) {
     try {
       checkpoint();
     } catch (...) {
       keep_first_error();
     }
-    std::unique_lock<std::mutex> lock(mutex_);
-    finished_.wait_for(lock, 20ms, is_finished);
+    if (round >= kRoundsAwake) std::this_thread::sleep_for(1ms);
   }
-  --sleepers_;
 }
 
 }  // namespace princax

@@ -55,7 +55,6 @@ class Team {
   std::exception_ptr first_error_;
   std::mutex mutex_;
   std::condition_variable offered_;
-  std::condition_variable finished_;
 };
 
 }  // namespace princax

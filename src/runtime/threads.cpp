@@ -15,10 +15,11 @@
 namespace princax {
 namespace {
 
-// About 100 microseconds of work, which is what starting and joining a thread costs.
+// docs/threads.md has the measurements behind both. This is about 50 microseconds of work, which is
+// what starting and joining a thread costs.
 constexpr double kOperationsPerThread = 8e6;
-// Passes over the data are bound by memory well before this many.
-constexpr size_t kMostDefaultThreads = 8;
+// Beyond this many, the serial parts and the memory's speed leave little to gain.
+constexpr size_t kMostDefaultThreads = 16;
 
 size_t thread_count = 1;
 
