@@ -6,7 +6,7 @@
 namespace princax {
 namespace {
 
-constexpr size_t kShortestBand = 4096;
+constexpr size_t kShortestBand = 8192;
 // The values in one cache line.
 constexpr int kStride = 8;
 // With fewer entries of a line in a band, finding them costs more than the cache saves.

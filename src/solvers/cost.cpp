@@ -12,11 +12,11 @@ double eigen_cost(size_t size) { return eigen_cost(size, size); }
 double eigen_cost(size_t size, size_t count) {
   const auto m = static_cast<double>(size);
   const auto k = static_cast<double>(count);
-  return m * m * (3000 + 2 * m + cpu_slowdown() * (1500 + 1.3 * m + 3.7 * k));
+  return 4e5 * m + m * m * (3000 + 2 * m + cpu_slowdown() * (1500 + 1.3 * m + 3.7 * k));
 }
 
 double orthogonalising_cost(size_t size, size_t basis) {
-  return 5e6 + 4 * DenseData::dense_effort(size, basis + 48).bundle_product;
+  return 8e6 + 4 * DenseData::dense_effort(size, basis + 48).bundle_product;
 }
 
 double krylov_cost(size_t size, size_t count, double product) {
@@ -35,10 +35,11 @@ double direct_cost(size_t size, size_t count, const Effort& effort) {
   return cross_cost(size, count, effort) + std::min(eigen_cost(size, count), iterating);
 }
 
-// Three steps show whether the eigenvalues fall quickly. If they do not, those steps are lost.
+// Low rank or a few strong components save a third of the usual steps. Where the trial shows a flat
+// spectrum instead, its steps are lost.
 bool is_krylov_promising(size_t size, size_t count, double product, double alternative) {
-  const double trial = 3 * (product + orthogonalising_cost(size, 16));
-  return krylov_cost(size, count, product) < alternative && trial < 0.33 * alternative;
+  const double trial = kTrialSteps * (product + orthogonalising_cost(size, 16));
+  return 0.65 * krylov_cost(size, count, product) < alternative && trial < 0.3 * alternative;
 }
 
 Solver choose_solver(size_t rows, size_t cols, size_t count, const Effort& effort) {

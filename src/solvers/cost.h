@@ -8,6 +8,9 @@
 
 namespace princax {
 
+// The Krylov steps that give a first idea of the spectrum.
+constexpr size_t kTrialSteps = 2;
+
 // All eigenpairs of a symmetric matrix, or only `count` of them.
 double eigen_cost(size_t size);
 double eigen_cost(size_t size, size_t count);

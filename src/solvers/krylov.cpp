@@ -14,8 +14,6 @@
 namespace princax {
 namespace {
 
-// Fewer steps seldom converge, and say little about the spectrum.
-constexpr size_t kFewestSteps = 3;
 constexpr double kBasisBytes = 40e6;
 
 // What the Ritz pairs say about the search.
@@ -53,7 +51,7 @@ class Search {
     size_t limit = basis_limit(problem_.wanted.is_fixed() ? problem_.wanted.most : width_);
     const size_t start = products_;
     size_t deadline = SIZE_MAX;
-    for (size_t steps = kFewestSteps;;) {
+    for (size_t steps = kTrialSteps;;) {
       advance(lanczos, steps, limit);
       std::optional<RitzPairs> ritz = lanczos.ritz_pairs();
       if (!ritz || lanczos.spans_everything()) return ritz;
@@ -71,10 +69,13 @@ class Search {
       const double steps_left = std::max(outlook.steps_left, forecast(*ritz, outlook.count));
       if (should_give_way(cost_of(steps_left, outlook.count, lanczos.size()))) return std::nullopt;
 
-      // A test may cost more than a step, so the two are kept in balance.
+      // A test may cost more than a step, so it waits for a few tests' worth of steps, and longer
+      // in a long search.
       const double steps_per_test = eigen_cost(lanczos.size()) / step_cost(lanczos.size());
+      const double wait = std::max(8 * steps_per_test, static_cast<double>(products_ - start) / 3);
       steps = static_cast<size_t>(
-          std::max(1.0, std::min(outlook.steps_left, 8 * steps_per_test) + steps_per_test / 2));
+          std::max(1.0, std::min(outlook.steps_left, wait) + steps_per_test / 2));
+
       // A restart needs a test, so this one serves if the basis would soon be full.
       const size_t kept = outlook.count + std::max(width_, (limit - outlook.count) / 3);
       const size_t soon = std::min({steps - 1, static_cast<size_t>(steps_per_test), size_t{2}});
@@ -114,11 +115,9 @@ class Search {
   }
 
   // Forecasts improve with each step, so none is heeded while the search has cost next to nothing.
-  // Giving way late wastes the most, so early on a close call goes to the other solver.
   bool should_give_way(double cost_left) const {
-    const double share_spent = spent_ / problem_.budget;
-    if (share_spent < 0.08) return false;
-    return share_spent > 2 || cost_left > (share_spent < 0.35 ? 0.75 : 1) * problem_.budget;
+    const double budget = problem_.budget;
+    return spent_ > 2 * budget || (spent_ > 0.08 * budget && cost_left > budget);
   }
 
   // Each restart needs a test, and closing in on the end needs a few.

@@ -110,3 +110,13 @@ test_that("Krylov finds a value just above a large tie that has smaller values b
     }
   }
 })
+
+test_that("a short trial keeps Krylov for a few strong components, and drops it for noise", {
+  withr::local_seed(6)
+  noise <- matrix(rnorm(4000 * 600), 4000)
+  expect_equal(pca(noise, 2)$solver, "covariance")
+  x <- noise + with_spectrum(4000, 600, c(3000, 2000, 1000))
+  fit <- pca(x, 2)
+  expect_equal(fit$solver, "krylov")
+  expect_promises(fit, standardised(x))
+})
