@@ -7,6 +7,7 @@
 #include "data/projection.h"
 #include "r_call.h"
 #include "r_objects.h"
+#include "runtime/threads.h"
 #include "solvers/products.h"
 #include "solvers/solve.h"
 
@@ -124,9 +125,13 @@ Rcpp::List fit(SEXP table, SEXP r_standard, SEXP r_weights, const Plan& plan) {
       project(weights == nullptr ? weighted : unweighted.emplace(*cells, standard, nullptr),
               rotation.cells.read_only(), scores.cells, spans_all ? nullptr : residuals);
     }
-    for (size_t row = 0; is_whole && row < cells->rows; ++row) {
-      if (spans_all || weights[row] > 0) residuals[row] = 0;
-    }
+    // The first touch of fresh memory is the cost here.
+    const Range spanned{0, is_whole ? cells->rows : 0};
+    parallel_ranges(spanned, 200 * static_cast<double>(spanned.size()), [&](Range rows) {
+      for (size_t row = rows.begin; row < rows.end; ++row) {
+        if (spans_all || weights[row] > 0) residuals[row] = 0;
+      }
+    });
   }
   return Rcpp::List::create(
       Rcpp::Named("sdev") = Rcpp::NumericVector(sdev.begin(), sdev.end()),

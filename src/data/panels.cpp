@@ -34,7 +34,7 @@ void Data::walk(size_t vectors, size_t lanes, const LaneVisitor& visit) const {
   const size_t count = divide_up(rows(), height);
   size_t threads = threads_to_multiply(*this, vectors);
   // Too few panels would divide unevenly, so each product takes the threads instead.
-  if (count < 4 * threads && count % threads != 0) threads = 1;
+  if (count < 8 && count % threads != 0) threads = 1;
   lanes = threads == 1 ? 1 : std::min(lanes, count);
   parallel_for(lanes, threads, [&](size_t lane) {
     const Range own = Range{0, count}.part(lane, lanes);
@@ -56,8 +56,9 @@ void sum_over_panels(const Data& data, size_t vectors, View out,
                      const std::function<void(const Data& panel, Range rows, View sum)>& add) {
   const size_t cells = out.rows * out.cols;
   const size_t threads = threads_to_multiply(data, vectors);
-  std::vector<std::optional<Buffer>> partial((threads - 1) * cells <= kPartialSumCells ? threads
-                                                                                       : 1);
+  // With room for under a third of the threads' sums, each product takes the threads instead.
+  const size_t affordable = std::min(threads, 1 + kPartialSumCells / std::max<size_t>(1, cells));
+  std::vector<std::optional<Buffer>> partial(3 * affordable > threads ? affordable : 1);
   const auto sum = [&](size_t lane) {
     return lane == 0 ? out : View{partial[lane]->data(), out.rows, out.cols, out.rows};
   };
@@ -69,9 +70,12 @@ void sum_over_panels(const Data& data, size_t vectors, View out,
     }
     add(panel, rows, sum(lane));
   });
-  for (size_t lane = 1; lane < partial.size(); ++lane) {
-    if (partial[lane]) add_to(out, sum(lane).read_only());
-  }
+  const auto operations = static_cast<double>(50 * cells * (partial.size() - 1));
+  parallel_ranges({0, out.rows}, operations, [&](Range rows) {
+    for (size_t lane = 1; lane < partial.size(); ++lane) {
+      if (partial[lane]) add_to(out.row_block(rows), sum(lane).row_block(rows).read_only());
+    }
+  });
 }
 
 void sum_over_panels(const Data& data, size_t vectors, View out, const PanelAdder& add) {

@@ -49,6 +49,16 @@ ColumnStatistics finish(const SparseCells& cells, size_t col, const Counted& cou
   return summarise({column.data()}, cells.rows, counted);
 }
 
+// Without weights, a stored column's values are a short dense column, and the rest of it is zeros.
+ColumnStatistics summarise_line(const Compressed& matrix, size_t line, const Counted& counted) {
+  const Range entries = matrix.entries(line, {0, matrix.line_length});
+  const double* values = static_cast<const double*>(matrix.values.cells) + entries.begin;
+  ColumnStatistics column = summarise({values}, entries.size(), counted);
+  if (!std::isfinite(column.mean)) return kNotFinite;
+  column.merge({0, 0, 0, static_cast<double>(matrix.line_length - entries.size())});
+  return column;
+}
+
 struct StoreAndData {
   StoreAndData(const SparseCells& cells, const Scaling& scaling)
       : store(cells, scaling), data(store) {}
@@ -63,6 +73,13 @@ std::vector<ColumnStatistics> SparseCells::statistics(const Counted& counted) co
   std::vector<ColumnStatistics> result(cols);
   const ExactSum total = total_weight(counted, rows);
   parallel_ranges({0, cols}, 300 * static_cast<double>(entry_count()), [&](Range part) {
+    const bool has_doubles = matrix.values.cells != nullptr && !matrix.values.is_integer;
+    if (has_doubles && !lines_are_rows && counted.weights == nullptr) {
+      for (size_t col = part.begin; col < part.end; ++col) {
+        result[col] = summarise_line(matrix, col, counted);
+      }
+      return;
+    }
     std::vector<RawSums> raw(part.size(), {total});
     add_entries(*this, part, counted, raw);
     const auto is_extreme = [](const RawSums& sums) { return unit_for_squares(sums.largest) != 1; };
