@@ -56,3 +56,58 @@ for (path in cpu_paths) {
     }
   })
 }
+
+# The case as an input that is transposed, on disk or both, with batches added that it must lose.
+stored_errors <- function(case, storage, solver, k, transpose, on_disk, conditioned) {
+  batch <- if (conditioned) factor(hadamard[, 20] + 2 * hadamard[, 30])
+  x <- case$x
+  if (conditioned) x <- x + outer(as.integer(batch), 1000 * cos(pi * seq_len(ncol(x))))
+  input <- as_storage(if (transpose) t(x) else x, storage)
+  if (on_disk) {
+    withr::local_options(princax.memory = 3000)
+    input <- as_blocks(input)
+  }
+  fit <- pca(
+    input, k,
+    scale = case$scale, solver = solver, transpose = transpose, condition = batch
+  )
+  reference <- standardised(case$x, TRUE, case$scale)
+  scores <- sqrt(63) * reference %*% fit$rotation
+  predicted <- predict(fit, input, condition = batch)
+  c(
+    promise_errors(fit, reference, case$sdev),
+    axes = max(abs(fit$rotation[, 1:3] - case$axes)) / 1e-8,
+    scores = max(abs(fit$x - scores), abs(predicted - scores)) / case$sdev[1] / 1e-11
+  )
+}
+
+test_that("every solver keeps the promises on transposed, conditioned and on-disk inputs", {
+  skip_if_not_installed("Matrix")
+  grid <- expand.grid(
+    storage = c("double", "integer", "frame", "sparse_columns"), solver = solvers,
+    transpose = c(FALSE, TRUE), on_disk = c(FALSE, TRUE), conditioned = c(FALSE, TRUE),
+    stringsAsFactors = FALSE
+  )
+  grid <- grid[!grid$on_disk | grid$storage %in% c("double", "sparse_columns"), ]
+  grid$k <- rep_len(c(3, 7, 7), nrow(grid))
+  for (case in list(contract_case(8, TRUE, "given"), contract_case(16, TRUE, "none"))) {
+    errors <- .mapply(stored_errors, grid, list(case = case))
+    expect_within_promise(unlist(setNames(errors, do.call(paste, grid))))
+  }
+})
+
+test_that("every solver keeps the promises on a .bed, on every CPU path", {
+  # Orthogonal columns of zeros and twos, each repeated as often as its squared singular value says.
+  copies <- c(40, 20, 9, 3, 1)
+  calls <- 1 + hadamard[, rep(2:6, copies)]
+  bed <- write_bed(calls)
+  reference <- standardised(calls, scale = rep(sqrt(0.5), 73))
+  exact <- sqrt(2 * c(copies, 0, 0) * 64 / 63)
+  grid <- expand.grid(solver = solvers, path = cpu_paths, memory = c(1e9, 1000))
+  errors <- .mapply(function(solver, path, memory) {
+    withr::local_options(princax.memory = memory)
+    fit <- on_cpu_path(paste(path), pca(bed, 7, scale = "binomial", solver = paste(solver)))
+    promise_errors(fit, reference, exact)
+  }, grid, NULL)
+  expect_within_promise(unlist(setNames(errors, do.call(paste, grid))))
+})
