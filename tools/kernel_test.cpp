@@ -44,6 +44,13 @@ Matrix plain_inner_product(const Matrix& a, const Matrix& b) {
   return out;
 }
 
+// To the precision of floats, beside the largest cell.
+bool is_near(const Matrix& a, const Matrix& b) {
+  const double largest = *std::max_element(b.cells.begin(), b.cells.end());
+  return std::equal(a.cells.begin(), a.cells.end(), b.cells.begin(),
+                    [&](double x, double y) { return std::abs(x - y) <= 1e-5 * largest; });
+}
+
 // One table as doubles, as integers and as a sparse matrix.
 class Storages {
  public:
@@ -114,8 +121,8 @@ bool products_are_right(size_t rows, size_t cols, size_t vectors) {
     table.data().cross(square.view());
     table.data().rough_cross(rough.view());
     cross_times(table.data(), b.view().read_only(), image.view());
-    if (square.cells != cross.cells || rough.cells != cross.cells ||
-        image.cells != cross_by_b.cells || !means_are_right(*cells, raw)) {
+    if (square.cells != cross.cells || !is_near(rough, cross) || image.cells != cross_by_b.cells ||
+        !means_are_right(*cells, raw)) {
       return false;
     }
   }

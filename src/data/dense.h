@@ -32,10 +32,11 @@ class DenseData final : public Data {
   void rough_cross(View out) const override { cross_product_in_floats(cells_, out); }
   void copy_to(View out) const override { copy_cells(cells_, out); }
 
-  // A panel should fit in the last cache, yet be tall enough to repay packing the vectors.
+  // A panel should fit in the last cache, yet be tall enough to prefetch in, and to repay
+  // packing the vectors.
   size_t panel_rows(size_t vectors) const override {
     constexpr size_t kPanelCells = 500000;
-    const size_t fewest = std::min<size_t>(960, 12 * vectors);
+    const size_t fewest = std::clamp<size_t>(12 * vectors, 192, 960);
     return round_up(std::clamp<size_t>(kPanelCells / cols(), fewest, 4080), kTileStep);
   }
 
@@ -56,7 +57,8 @@ class DenseData final : public Data {
     const auto cross = [&](double per_product) {
       return cells * (per_product * slowdown * (static_cast<double>(cols) + 24) + 40);
     };
-    Effort effort{cells * (16 + 16 * slowdown), cross(is_whole_numbers ? 0.32 : 1.05)};
+    Effort effort{cells * (16 + 16 * slowdown),
+                  cross(is_whole_numbers ? cpu_target().short_cost : 1.05)};
     effort.rough_cross_product = cross(0.56);
     return effort;
   }

@@ -46,16 +46,17 @@ struct Target {
   std::size_t width;      // doubles in a vector
   std::size_t tile_cols;  // by three vectors, a tile of 8 fills 32 registers and one of 4 fills 16
   double slowdown;        // of arithmetic, beside AVX-512
+  double short_cost;      // of a product of 16-bit integers, beside one of doubles
 };
 
-// Slowest first. Arm's slowdown is an estimate for a core with four vector units.
+// Slowest first. Arm's costs are estimates for a core with four vector units.
 #if defined(__x86_64__)
 constexpr std::array<Target, 3> kTargets{
-    {{"portable", 2, 4, 5}, {"avx2", 4, 4, 2}, {"avx512", 8, 8, 1}}};
+    {{"portable", 2, 4, 5, 0.25}, {"avx2", 4, 4, 2, 0.35}, {"avx512", 8, 8, 1, 0.35}}};
 #elif defined(__aarch64__)
-constexpr std::array<Target, 1> kTargets{{{"portable", 2, 8, 2.5}}};
+constexpr std::array<Target, 1> kTargets{{{"portable", 2, 8, 2.5, 0.8}}};
 #else
-constexpr std::array<Target, 1> kTargets{{{"portable", 2, 4, 5}}};
+constexpr std::array<Target, 1> kTargets{{{"portable", 2, 4, 5, 1}}};
 #endif
 
 template <std::size_t Width>

@@ -17,10 +17,21 @@ constexpr size_t kFewCols = 256;
 
 struct NotWhole : std::exception {};
 
+// Counts repeat their values, and equal terms round alike, so their errors would add up over the
+// panels. In floats each panel is therefore multiplied by a number of its own, which its sums undo.
+template <class Scalar>
+double dither(size_t first_row) {
+  return std::is_same_v<Scalar, float> ? 1 + static_cast<double>(first_row % 1009) / 1009 : 1;
+}
+
+Destination destination(View out, bool is_first, size_t diagonal, double dither) {
+  return {out, is_first ? Write::kSet : Write::kAdd, diagonal, 1 / (dither * dither)};
+}
+
 template <class Scalar>
 void pack_rows(const Operand& a, Range rows, Range cols, Packed<Scalar> out) {
   bool fits = true;
-  on_cpu<Pack>(a.block(rows, cols).t(), out, fits);
+  on_cpu<Pack>(a.block(rows, cols).t(), out, dither<Scalar>(rows.begin), fits);
   if (!fits) throw NotWhole();
 }
 
@@ -43,8 +54,8 @@ void cross_in_cache(const Operand& a, View out) {
     const Range rows = all.from(first, height);
     pack_rows(a, rows, cols, panel.at(0, 0));
     next.assign(a.block(all.from(rows.end, height), cols));
-    on_cpu<MultiplyPacked>(panel.at(0, 0), panel.at(0, 0), steps_for<Scalar>(rows.size()), out,
-                           first == 0 ? Write::kSet : Write::kAdd, size_t{0}, next);
+    on_cpu<MultiplyPacked>(panel.at(0, 0), panel.at(0, 0), steps_for<Scalar>(rows.size()),
+                           destination(out, first == 0, 0, dither<Scalar>(first)), next);
     progress.add(rows.size() * cols.end * cols.end);
   }
 }
@@ -96,8 +107,9 @@ void cross_by_blocks(const Operand& a, View out, size_t threads) {
       const auto [i, j] = blocks[index];
       for (size_t step = 0; step < steps.end; step += kTileDepth) {
         on_cpu<MultiplyPacked>(panel.at(i.begin, step), panel.at(j.begin, step),
-                               steps.from(step, kTileDepth).size(), out.block(i, j),
-                               first + step == 0 ? Write::kSet : Write::kAdd, j.begin - i.begin,
+                               steps.from(step, kTileDepth).size(),
+                               destination(out.block(i, j), first + step == 0, j.begin - i.begin,
+                                           dither<Scalar>(first)),
                                Upcoming());
       }
       count_operations(

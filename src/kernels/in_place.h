@@ -8,7 +8,7 @@
 
 namespace princax {
 
-constexpr size_t kBlockCols = 24;
+constexpr size_t kBlockCols = 48;
 // The vectors that meet a block of this height still fit in the first cache.
 constexpr size_t kBlockHeight = 288;
 

@@ -19,6 +19,7 @@ struct MultiplyStraight {
     constexpr size_t kCols = kTileCols<Width>;
     constexpr size_t kLead = 96;
     const size_t sweeps = divide_up(out.cols, kCols);
+    const size_t stagger = divide_up(3 * Width, sweeps);
     alignas(64) double scaled_cells[kNarrowCols * (kBlockCols + 1)];
     const Packed<double> scaled{scaled_cells, (kBlockCols + 1) * Width};
     scale<Width>(block, right, sweeps * kCols / Width, scaled);
@@ -27,7 +28,7 @@ struct MultiplyStraight {
       const Range rows = Range{0, out.rows}.from(row, vectors * Width);
       for (size_t j = 0; j < out.cols; j += kCols) {
         // Each sweep over the same cells fetches a little further ahead.
-        const Ahead ahead = block.ahead(row + std::min(kLead, out.rows) + 3 * Width * j / out.cols);
+        const Ahead ahead = block.ahead(row + std::min(kLead, out.rows) + stagger * j / kCols);
         const View cut = out.block(rows, Range{0, out.cols}.from(j, kCols));
         const Packed<double> factors = scaled.from_strip(j / Width);
         if (vectors == 1) {
@@ -205,7 +206,7 @@ struct SumColumns {
 };
 
 void multiply_straight(const Part& part) {
-  constexpr size_t kPackedTerms = 8 * kBlockCols;
+  constexpr size_t kPackedTerms = 4 * kBlockCols;
   const Range vectors{0, part.out.cols};
   const Range all{0, part.depth()};
   const PackedBuffer<double> right(vectors.end, std::min(all.end, kPackedTerms));

@@ -64,6 +64,14 @@ struct Column {
     return value == INT_MIN ? std::nan("") : value;  // R's NA
   }
 
+  Column times(double multiple) const {
+    Column scaled = *this;
+    scaled.factor *= multiple;
+    scaled.offset *= multiple;
+    scaled.fill *= multiple;
+    return scaled;
+  }
+
   double standardise(double value) const {
     return fills_gaps && std::isnan(value) ? fill : (value * unit - shift) * factor - offset;
   }

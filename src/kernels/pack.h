@@ -43,16 +43,17 @@ class PackedBuffer {
   Buffer buffer_;
 };
 
-// Packs a block. `fits` turns false if a cell is one that the scalar cannot hold.
+// Packs a block times `factor`. `fits` turns false if a cell is one that the scalar cannot hold.
 struct Pack {
   template <size_t Width, class Scalar>
   PRINCAX_INLINE static void run(const Operand& block, Packed<Scalar> out) {
     bool fits = true;
-    run<Width>(block, out, fits);
+    run<Width>(block, out, 1, fits);
   }
 
   template <size_t Width, class Scalar>
-  PRINCAX_INLINE static void run(const Operand& block, Packed<Scalar> out, bool& fits) {
+  PRINCAX_INLINE static void run(const Operand& block, Packed<Scalar> out, double factor,
+                                 bool& fits) {
     constexpr size_t kLanes = Width * kPerDouble<Scalar>;
     const Range rows = block.stored_rows();
     const Range cols = block.stored_cols();
@@ -67,7 +68,7 @@ struct Pack {
       const Packed<Scalar> to =
           turns ? Packed<Scalar>{out.strip(k / kLanes) + k % kLanes * kLanes, kLanes * kLanes}
                 : Packed<Scalar>{out.cells + k * kLanes, out.stride};
-      copy<Width>(block.stored_column(cols.begin + k), block.row_terms(), rows, to,
+      copy<Width>(block.stored_column(cols.begin + k).times(factor), block.row_terms(), rows, to,
                   address_of(next, rows.begin), misfits);
       if (turns && (k % kLanes == kLanes - 1 || k + 1 == cols.size())) {
         turn<Width>(out.strip(k / kLanes), vectors, k % kLanes + 1);

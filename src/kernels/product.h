@@ -15,7 +15,7 @@ void multiply(const Operand& a, const Operand& b, View out, Write write = Write:
 // out = a' * a, exactly symmetric. Large tables of small whole numbers are three times as quick.
 void cross_product(const Operand& a, View out);
 
-// The same in floats: nearly twice as quick, to about seven digits.
+// The same in floats: nearly twice as quick, to six or seven digits.
 void cross_product_in_floats(const Operand& a, View out);
 
 // Writes the operand's cells, centred, scaled and weighted.

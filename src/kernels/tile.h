@@ -51,7 +51,7 @@ class Tile {
   }
 
   // `out` may be smaller than the tile.
-  PRINCAX_INLINE void write_to(View out, Write write) const {
+  PRINCAX_INLINE void write_to(View out, Write write, [[maybe_unused]] double factor = 1) const {
     double edge[Cols][Vectors * kLanes];
     const bool is_edge = out.rows < Vectors * kLanes;
     PRINCAX_UNROLL
@@ -60,6 +60,7 @@ class Tile {
       for (size_t i = 0; i < Vectors * kLanes; i += Width) {
         Vector<Width> sum;
         widen(sum, sums_[j][i / kLanes], i % kLanes);
+        if constexpr (std::is_same_v<Scalar, float>) sum *= factor;
         if (is_edge) {
           store(sum, &edge[j][i]);
         } else if (j < out.cols) {
@@ -84,8 +85,16 @@ class Tile {
   Value sums_[Cols][Vectors];
 };
 
-// out = left * right', for two packed blocks. Column j of `out` needs only its rows up to
-// j + diagonal, which saves the lower half of a symmetric product.
+// Where a product of two packed blocks goes.
+struct Destination {
+  View out;
+  Write write;
+  // Column j needs only its rows up to j + diagonal, which saves half of a symmetric product.
+  size_t diagonal = out.rows;
+  double factor = 1;  // for sums of floats
+};
+
+// left * right', for two packed blocks.
 struct MultiplyPacked {
   // The steps of one tile, and its part of the prefetching.
   struct Steps {
@@ -96,49 +105,51 @@ struct MultiplyPacked {
   };
 
   template <size_t Width, class Scalar>
-  PRINCAX_INLINE static void run(Packed<Scalar> left, Packed<Scalar> right, size_t depth, View out,
-                                 Write write, size_t diagonal, const Upcoming& next) {
+  PRINCAX_INLINE static void run(Packed<Scalar> left, Packed<Scalar> right, size_t depth,
+                                 const Destination& to, const Upcoming& next) {
     constexpr size_t kLanes = Width * kPerDouble<Scalar>;
     constexpr size_t kCols = kTileCols<Width>;
-    // Pairs need a register for their products, which a tile of 12 in 16 does not leave.
-    constexpr size_t kVectors = kCellsPerScalar<Scalar> == 2 && kCols == 4 ? 2 : 3;
+    const View out = to.out;
+    // Pairs need spare registers for their products, which only AVX-512's tile leaves.
+    constexpr size_t kVectors = kCellsPerScalar<Scalar> == 2 && Width < 8 ? 2 : 3;
     const size_t tiles = divide_up(out.rows, kVectors * kLanes) * divide_up(out.cols, kCols);
-    const size_t per_tile = divide_up(
-        next.columns().size(), diagonal == 0 && out.rows > kVectors * kLanes ? tiles / 2 : tiles);
+    const size_t per_tile =
+        divide_up(next.columns().size(),
+                  to.diagonal == 0 && out.rows > kVectors * kLanes ? tiles / 2 : tiles);
     Steps steps{depth, std::max<size_t>(1, depth / std::max<size_t>(1, next.lines())), next, {}};
     for (size_t j = 0; j < out.cols; j += kCols) {
       const Range cols = Range{0, out.cols}.from(j, kCols);
-      const Range rows{0, std::min(out.rows, round_up(cols.end + diagonal, kLanes))};
+      const Range rows{0, std::min(out.rows, round_up(cols.end + to.diagonal, kLanes))};
       const Packed<Scalar> factors{right.strip(j / kLanes) + j % kLanes, right.stride};
       for (size_t i = 0; i < rows.end; i += kVectors * kLanes) {
-        const View tile = out.block(rows.from(i, kVectors * kLanes), cols);
+        Destination tile = to;
+        tile.out = out.block(rows.from(i, kVectors * kLanes), cols);
         steps.fetched = next.columns().from(steps.fetched.end, per_tile);
-        smallest_tile<Width, kVectors, kCols>(left.from_strip(i / kLanes), factors, steps, tile,
-                                              write);
+        smallest_tile<Width, kVectors, kCols>(left.from_strip(i / kLanes), factors, steps, tile);
       }
     }
   }
 
   template <size_t Width, size_t Vectors, size_t Cols, class Scalar>
   PRINCAX_INLINE static void smallest_tile(Packed<Scalar> left, Packed<Scalar> right,
-                                           const Steps& steps, View out, Write write) {
+                                           const Steps& steps, const Destination& to) {
     constexpr size_t kLanes = Width * kPerDouble<Scalar>;
     if constexpr (Vectors > 1) {
-      if (out.rows <= (Vectors - 1) * kLanes) {
-        return smallest_tile<Width, Vectors - 1, Cols>(left, right, steps, out, write);
+      if (to.out.rows <= (Vectors - 1) * kLanes) {
+        return smallest_tile<Width, Vectors - 1, Cols>(left, right, steps, to);
       }
     }
-    if (out.cols <= Cols / 2) return tile<Width, Vectors, Cols / 2>(left, right, steps, out, write);
-    tile<Width, Vectors, Cols>(left, right, steps, out, write);
+    if (to.out.cols <= Cols / 2) return tile<Width, Vectors, Cols / 2>(left, right, steps, to);
+    tile<Width, Vectors, Cols>(left, right, steps, to);
   }
 
   template <size_t Width, size_t Vectors, size_t Cols, class Scalar>
   PRINCAX_INLINE static void tile(Packed<Scalar> left, Packed<Scalar> right, const Steps& steps,
-                                  View out, Write write) {
+                                  const Destination& to) {
     constexpr size_t kLanes = Width * kPerDouble<Scalar>;
-    for (size_t j = 0; j < out.cols; ++j) {
+    for (size_t j = 0; j < to.out.cols; ++j) {
       PRINCAX_UNROLL
-      for (size_t i = 0; i < Vectors * kLanes; i += 8) __builtin_prefetch(&out(i, j), 1);
+      for (size_t i = 0; i < Vectors * kLanes; i += 8) __builtin_prefetch(&to.out(i, j), 1);
     }
     Tile<Scalar, Width, Vectors, Cols> sums;
     const size_t run = steps.fetched.size() == 0 ? steps.count : steps.per_line;
@@ -151,7 +162,7 @@ struct MultiplyPacked {
         sums.add(column, right, k);
       }
     }
-    sums.write_to(out, write);
+    sums.write_to(to.out, to.write, to.factor);
   }
 };
 

@@ -15,15 +15,16 @@ size_t first_unresolved(const arma::vec& values, size_t first, double noise) {
   return first;
 }
 
-// The rounding in A' * (A * v) when v has no part in eigenvalues above `top`. The second product
-// still meets the whole of A, but its sums no longer grow.
+// The rounding error of A' * (A * v), for a unit v that is orthogonal to the eigenvectors above
+// `top`. A * v has length sqrt(top), and A' has norm sqrt(first_value). `first_value` is zero if
+// nothing has been deflated.
 double deflated_noise(const Data& data, double top, double first_value) {
   if (first_value == 0) return data.rounding() * top;
   return data.rounding() * std::max(top, std::sqrt(std::max(top, 0.0) * first_value) / 8);
 }
 
-// One step of power iteration. It leaves the vectors so near their true span that nothing of their
-// variance shows in the directions orthogonal to them.
+// One step of power iteration on the leading vectors. Their errors would otherwise leak large
+// variance into the orthogonal complement, where the small components are sought.
 void sharpen(const Data& data, Eigenpairs& pairs, Range cols, Random& random) {
   arma::mat block = borrow_cols(pairs.vectors, cols);
   block = cross_times(data, block);
@@ -71,7 +72,7 @@ bool rotate_trailing(const Data& data, Eigenpairs& pairs, size_t first) {
       eigen_sym(arma::symmatu(sums.tail_rows(count) - inner_product(view(coupling), slopes)));
   if (!inner) return false;
 
-  // The slopes are below 1e-8, so to rounding these two steps are a rotation.
+  // For slopes S below 1e-8, [I -S; S' I] is orthogonal to within S'S, which is below rounding.
   multiply(view(leading), view(slopes), view(trailing), Write::kSubtract);
   multiply(view(trailing), Operand(view(slopes)).t(), view(leading), Write::kAdd);
   multiply_in_place(view(trailing), inner->vectors);
@@ -93,7 +94,8 @@ bool resolve_by_rotation(const Data& data, Eigenpairs& pairs, size_t count) {
     // Data of low rank are common, and far cheaper to confirm than to solve again.
     if (top == 0 && 2 * first < values.n_elem) {
       sharpen(data, pairs, {0, first}, random);
-      // Those moved by at most 1e-8, so one projection leaves the rest orthonormal to its square.
+      // The leading vectors moved by at most 1e-8, so one projection restores orthonormality
+      // to 1e-16.
       arma::mat trailing = borrow_cols(pairs.vectors, {first, values.n_elem});
       project_out(view(pairs.vectors).col_block({0, first}).read_only(), trailing);
       if (is_rest_negligible(data, pairs, first, random)) {
@@ -148,6 +150,7 @@ std::optional<Eigenpairs> krylov_on_data(const Data& data, const Wanted& wanted,
   problem.locked = locked;
   problem.product_cost = 2 * data.effort().bundle_product;
   problem.budget = budget;
+  problem.vectors_per_pass = data.effort().vectors_per_pass;
   return krylov(problem);
 }
 

@@ -23,7 +23,7 @@ for (path in cpu_paths) {
     withr::local_seed(1)
     sizes <- rbind(
       expand.grid(rows = around(c(2, 4, 6, 8, 12, 16, 24)), depth = c(1, 9), cols = 1:9),
-      expand.grid(rows = around(c(48, 192)), depth = around(c(32, 256)), cols = c(8, 17, 65)),
+      expand.grid(rows = around(c(48, 288)), depth = around(c(48, 192)), cols = c(8, 17, 60, 65)),
       expand.grid(rows = c(8, 25), depth = around(c(512, 1024)), cols = c(7, 8, 64)),
       data.frame(rows = c(3, 2500, 40, 5e3), depth = c(5, 300, 4e4, 70), cols = c(2401, 70, 8, 8))
     )
@@ -38,7 +38,7 @@ for (path in cpu_paths) {
       data.frame(n = c(2049, 30001, 300, 12), d = c(193, 21, 650, 2410))
     )
     errors <- mapply(function(n, d) {
-      x <- whole_numbers(n, d) + 100
+      x <- whole_numbers(n, d) / 2 + 100
       centred <- sweep(x, 2, colMeans(x))
       plain <- princax:::cpp_plain_product(t(centred), centred) / (n - 1)
       max(abs(on_cpu_path(path, covariance(x)) - plain)) / max(plain)
