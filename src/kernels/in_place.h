@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "calls.h"
 #include "pack.h"
 #include "product.h"
 
@@ -74,6 +75,9 @@ class BlockReader {
       } else if (const double* cells = stored_.plain_cells(col);
                  cells != nullptr && rows.size() >= width_) {
         set(k, cells + rows.begin, stored_.terms_of(col));
+      } else if (are_whole_bytes(col, rows)) {
+        prefetch(address_of(stored_.stored_column(next), next_row));
+        unpack(k, stored_.stored_column(col), rows);
       } else {
         set(k, convert(col, rows, k, address_of(stored_.stored_column(next), next_row)), {});
       }
@@ -94,9 +98,28 @@ class BlockReader {
     }
   };
 
-  const double* convert(size_t col, Range rows, size_t k, std::uintptr_t next) {
+  double* room(size_t k) {
     if (!buffer_) buffer_.emplace(height_ * kBlockCols);
-    double* to = buffer_->data() + k * height_;
+    return buffer_->data() + k * height_;
+  }
+
+  bool are_whole_bytes(size_t col, Range rows) const {
+    const RowTerms terms = stored_.row_terms();
+    return terms.factors == nullptr && terms.standard == nullptr && rows.begin % 4 == 0 &&
+           rows.size() % 8 == 0 && stored_.terms_of(col).is_calls &&
+           stored_.terms_of(col).unit == 1;
+  }
+
+  // Calls stay counts, which the kernels standardise as they do any plain column.
+  void unpack(size_t k, const Column& column, Range rows) {
+    const double filled = column.factor == 0 ? 0 : column.shift + column.fill / column.factor;
+    on_cpu<UnpackCalls>(static_cast<const std::uint8_t*>(column.cells) + rows.begin / 4,
+                        rows.size() / 4, column.fills_gaps ? filled : std::nan(""), room(k));
+    set(k, room(k), column);
+  }
+
+  const double* convert(size_t col, Range rows, size_t k, std::uintptr_t next) {
+    double* to = room(k);
     on_cpu<Convert>(stored_.stored_column(col), stored_.row_terms(), rows, to, next);
     return to;
   }
