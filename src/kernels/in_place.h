@@ -112,7 +112,8 @@ class BlockReader {
 
   // Calls stay counts, which the kernels standardise as they do any plain column.
   void unpack(size_t k, const Column& column, Range rows) {
-    const double filled = column.factor == 0 ? 0 : column.shift + column.fill / column.factor;
+    const double filled =
+        column.factor == 0 ? 0 : column.shift + (column.fill + column.offset) / column.factor;
     on_cpu<UnpackCalls>(static_cast<const std::uint8_t*>(column.cells) + rows.begin / 4,
                         rows.size() / 4, column.fills_gaps ? filled : std::nan(""), room(k));
     set(k, room(k), column);
