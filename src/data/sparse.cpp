@@ -133,8 +133,8 @@ void SparseData::copy_to(View out) const {
   }
 }
 
-// Panels across the stored lines are the bands. Each panel costs a pass over the vectors, so panels
-// of whole lines are only as short as the cache asks, and never shorter than the vectors.
+// Where rows cut across the stored lines, a panel is a band. Otherwise it is tall, because each
+// panel interleaves all cols() rows of the vectors again.
 size_t SparseData::panel_rows(size_t /*vectors*/) const {
   if (!rows_are_lines()) return store_->banded().band_length();
   const size_t panels = std::max<size_t>(1, rows() / std::max<size_t>(8192, 4 * cols()));

@@ -144,15 +144,15 @@ struct Scatter {
   PRINCAX_INLINE static void add_several(const Segments& s, Values values, int first,
                                          const Bundle<Width>& source, double* out) {
     constexpr int kCount = Width;
-    double* places[kCount];
+    size_t places[kCount];
     Vector<Width> sums[kCount][kBundle / Width];
     PRINCAX_UNROLL
     for (int i = 0; i < kCount; ++i) {
-      places[i] = out + s.place(first + i);
+      places[i] = s.place(first + i);
       PRINCAX_UNROLL
       for (size_t v = 0; v < kBundle / Width; ++v) {
         Vector<Width> cells;
-        load(cells, places[i] + v * Width);
+        load(cells, out + places[i] + v * Width);
         sums[i][v] = cells + source.parts[v] * values[first + i];
       }
     }
@@ -161,7 +161,7 @@ struct Scatter {
       PRINCAX_UNROLL
       for (size_t v = 0; v < kBundle / Width; ++v) {
         const Vector<Width> cells = sums[i][v];
-        store(cells, places[i] + v * Width);
+        store(cells, out + places[i] + v * Width);
       }
     }
   }

@@ -26,8 +26,8 @@ double krylov_cost(size_t size, size_t count, double product) {
          2 * eigen_cost(basis);
 }
 
-// Krylov on the formed matrix is a way out only where its steps are cheaper than on the data, which
-// they are not for very sparse ones.
+// Krylov may solve the formed matrix too. That counts only where its steps are cheaper than those
+// on the data, which they are not for very sparse data.
 double direct_cost(size_t size, size_t count, const Effort& effort) {
   const double formed = DenseData::dense_effort(size, size).bundle_product;
   const double iterating =

@@ -3,8 +3,8 @@
 namespace princax {
 namespace {
 
-// The logarithm of the eigenvalue of this rank, measured from the smallest. A Ritz value stands at
-// the middle of the eigenvalues that it stands for, and between two the spectrum is a power law.
+// Estimates the logarithm of the `rank`th eigenvalue, shifted so that none is negative. A Ritz
+// value of multiplicity m is put at the middle of m ranks, and a power law joins each to the next.
 double log_value_at(const RitzPairs& ritz, double rank) {
   const double floor = std::min(ritz.values.back(), 0.0);
   const auto log_value = [&](size_t j) { return std::log(ritz.values[j] - floor + 1e-300); };
@@ -25,7 +25,8 @@ double log_value_at(const RitzPairs& ritz, double rank) {
 
 }  // namespace
 
-// A step is worth at least the growth of a Chebyshev polynomial over the gap.
+// Kaniel and Paige's bound: the error falls as 1 / T(1 + 2 gap), for a Chebyshev polynomial T whose
+// degree is the number of steps.
 double steps_to_shrink(double factor, double gap) {
   return std::log(factor) / std::acosh(1 + 2 * (gap > 1e-3 ? gap : 1e-3));
 }
@@ -39,7 +40,8 @@ double estimate_gap(const RitzPairs& ritz, size_t count, size_t width) {
   return std::pow(1 + block / near, slope) - 1;
 }
 
-// No eigenvalue beyond those that have settled is larger than the first that has not.
+// Ritz values with small residuals count as they are. The next one, plus its residual, bounds all
+// the eigenvalues that are left.
 double fewest_to_reach(const RitzPairs& ritz, double sum) {
   size_t settled = 0;
   while (settled + 1 < ritz.values.n_elem && ritz.residuals[settled] < 0.2 * ritz.values[settled] &&

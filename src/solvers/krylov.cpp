@@ -120,7 +120,7 @@ class Search {
     return spent_ > 2 * budget || (spent_ > 0.08 * budget && cost_left > budget);
   }
 
-  // Each restart needs a test, and closing in on the end needs a few.
+  // The steps, a test for each restart, and three more tests near convergence.
   double cost_of(double steps, size_t count, size_t basis) const {
     const size_t limit = basis_limit(count);
     const double vectors = steps * static_cast<double>(width_);
@@ -152,7 +152,7 @@ class Search {
     for (size_t j = 0; j < count; ++j) {
       const double excess = ritz.residuals[j] / tolerance(values, j);
       const double gap = (values[j] - beyond) / (beyond - values.back());
-      // Convergence quickens as the neighbours are found.
+      // The bound is too high, since the gap widens as neighbouring eigenvalues converge.
       if (excess > 1) steps_left = std::max({steps_left, 1.0, steps_to_shrink(excess, gap) / 1.5});
     }
     return {count, steps_left};
