@@ -75,7 +75,15 @@ subset_source <- function(x) {
 # `[` and as.matrix() would take three times as long as extract_array().
 delayed_source <- function(x) {
   read <- if (DelayedArray::is_sparse(x)) {
-    function(rows, cols) methods::as(x[rows, cols, drop = FALSE], "dgCMatrix")
+    # as(x, "dgCMatrix") reads NA as zero in DelayedArray 0.24. A sparse block keeps it.
+    function(rows, cols) {
+      part <- x[rows, cols, drop = FALSE]
+      whole <- DelayedArray::colAutoGrid(part, ncol = length(cols))
+      DelayedArray::blockApply(
+        part, methods::as, "dgCMatrix",
+        grid = whole, as.sparse = TRUE, BPPARAM = NULL, verbose = FALSE
+      )[[1L]]
+    }
   } else {
     function(rows, cols) {
       index <- list(rows, cols)

@@ -86,7 +86,9 @@ turned_fit <- function(fit, turn, method) {
   loadings <- scale_columns(fit$rotation, fit$sdev / fit$total_sdev)
   pattern <- loadings %*% t(solve(turn))
   shares <- unname(colSums(pattern * (loadings %*% turn)))
-  if (any(shares <= 0)) abort("The rotated components overlap too much. Rotate fewer of them.")
+  if (any(shares <= 0)) {
+    abort("The components overlap so much that one has no variance of its own. Use varimax.")
+  }
   size <- sqrt(shares)
   basis[c("turn", "phi", "sdev", "rotation", "loadings")] <- list(
     turn, crossprod(turn), size * fit$total_sdev, scale_columns(pattern, 1 / size),

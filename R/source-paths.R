@@ -9,6 +9,8 @@ as_source.character <- function(x) { # nolint: object_name_linter.
   if (length(files) > 1L || is_parquet(files)) {
     each_chunk <- function(visit) each_file(files, visit, each_file_chunk)
     ordered <- !any(dir.exists(x)) || length(x) == 1L && has_known_order(files)
+    # list.files() puts part-10 before part-2, which is seldom the order of the rows.
+    ordered <- ordered && (is.unsorted(files) || identical(files, natural_sort(files)))
     return(stream_source(each_chunk, ordered = ordered))
   }
   extension <- tolower(sub(".*\\.", "", basename(files)))

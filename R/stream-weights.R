@@ -32,7 +32,10 @@ new_weight_cutter <- function(weights, ordered) {
 }
 
 abort_unordered_weights <- function() {
-  abort("The rows of this table have no fixed order, so `weights` must name one of its columns.")
+  abort(
+    "The rows of this table have no fixed order, so `weights` must name one of its columns. ",
+    "Files have an order if they are listed with part-2 before part-10."
+  )
 }
 
 abort_weight_count <- function(weights, rows) {

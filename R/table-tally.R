@@ -28,11 +28,24 @@ tally_rows <- function(table, keep = NULL) {
   edges <- as.double(unlist(lapply(columns, `[`, rows), use.names = FALSE))
   dim(edges) <- c(length(rows), length(columns))
   dim(labels) <- c(length(rows), length(labels) / length(rows))
-  list(
-    n = as.double(table$n), ranges = counter_ranges(table, keep), rows = as.double(rows),
-    edges = edges, labels = labels, sums = vapply(columns, sum, 0, 0, na.rm = TRUE),
-    counts = vapply(columns, function(column) table$n - sum(is.na(column)), 0)
+  c(
+    list(
+      n = as.double(table$n), ranges = counter_ranges(table, keep), rows = as.double(rows),
+      edges = edges, labels = labels
+    ),
+    filled_sums(columns, table$n)
   )
+}
+
+# R would go through arrow's vectors cell by cell, so it sums only the columns with gaps.
+filled_sums <- function(columns, n) {
+  sums <- counts <- vapply(columns, length, 0)
+  if (length(columns) > 0L) sums[] <- cpp_column_statistics(columns, NULL)$mean * n
+  for (j in which(!is.finite(sums))) {
+    sums[j] <- sum(columns[[j]], 0, na.rm = TRUE)
+    counts[j] <- n - sum(is.na(columns[[j]]))
+  }
+  list(sums = sums, counts = counts)
 }
 
 has_tally <- function(table) {

@@ -101,3 +101,24 @@ test_that("factors are never fitted as codes, nor passed over when asked for", {
   expect_refusal(pca(experiment, scale = TRUE, factors = "include"), "needs a data frame")
   expect_identical(generics::augment(pca(experiment), newdata = experiment)$Species, iris$Species)
 })
+
+test_that("gaps in a sparse matrix on disk stay gaps", {
+  skip_if_not_installed("HDF5Array")
+  air <- as.matrix(airquality[1:4])
+  sparse <- Matrix::Matrix(air, sparse = TRUE)
+  for (memory in c(1e9, 4000)) {
+    withr::local_options(princax.memory = memory)
+    x <- DelayedArray::DelayedArray(sparse)
+    expect_refusal(pca(x), "missing values")
+    expect_equal(quietly(pca(x, missing = "omit"))$sdev, prcomp(na.omit(air))$sdev)
+    expect_equal(pca(x, missing = "mean")$sdev, pca(air, missing = "mean")$sdev)
+  }
+})
+
+test_that("weights by position are refused for files in alphabetical but unnatural order", {
+  paths <- file.path(withr::local_tempdir(), paste0("part-", 1:10, ".csv"))
+  Map(write.csv, split(USArrests, gl(10L, 5L)), paths)
+  expect_equal(pca(paths, weights = 1:50)$sdev, pca(USArrests, weights = 1:50)$sdev)
+  expect_refusal(pca(sort(paths), weights = 1:50), "part-2 before part-10")
+  expect_equal(pca(sort(paths))$sdev, prcomp(USArrests)$sdev)
+})
