@@ -23,8 +23,9 @@
 #'
 #' @section Options:
 #' * `princax.threads` (whole number): threads for the compiled code. The
-#'   default is the number of cores that the process may use, at most 8 and at
-#'   most `OMP_NUM_THREADS` or `OMP_THREAD_LIMIT` where those are set.
+#'   default is the number of cores that the process may use, within its
+#'   container's CPU limit, at most 16, and at most `OMP_NUM_THREADS` or
+#'   `OMP_THREAD_LIMIT` where those are set.
 #' * `princax.memory` (number): the most bytes of a matrix on disk that a fit may
 #'   hold; see [pca_on_disk].
 #' * `princax.progress` (logical): whether work that lasts over two seconds

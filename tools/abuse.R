@@ -18,12 +18,19 @@ check_torture <- function() {
   sparse <- Matrix::Matrix(x * (x > 10), sparse = TRUE)
   gappy <- replace(x, 3, NA)
   frame <- data.frame(a = 1:12, b = bit64::as.integer64(x[, 2]), c = x[, 1])
+  stem <- tempfile()
+  writeBin(as.raw(c(0x6c, 0x1b, 0x01, 0xf8, 0xac, 0x37)), paste0(stem, ".bed"))
+  writeLines(sprintf("1 rs%d 0 %d A G", 1:3, 1:3), paste0(stem, ".bim"))
+  writeLines(sprintf("0 s%d 0 0 0 -9", 1:4), paste0(stem, ".fam"))
   work <- function() {
     fit <- pca(x, 2)
     list(
       fit, pca(t(x)), pca(frame, weights = 1:12), pca(sparse, 2, solver = "krylov"),
       predict(fit, gappy), fitted(fit), center_columns(x), eigen_sym(covariance(x), 2),
       pca(gappy, 1, missing = "impute"), princax:::cpp_product(x, x, TRUE),
+      pca(x, condition = gl(2, 6)), pca(t(gappy), transpose = TRUE, missing = "mean"),
+      pca(paste0(stem, ".bed"), missing = "mean", scale = "binomial")$x,
+      princax:::cpp_robust_columns(x, 0.5), pca(update(pca_moments(x), x)),
       tryCatch(eigen_sym(x[1:4, ]), error = conditionMessage)
     )
   }
