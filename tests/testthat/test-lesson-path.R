@@ -75,6 +75,14 @@ test_that("the lesson's path keeps the promises", {
   }
 })
 
+test_that("the lesson centres twice, and leaves what its sums cannot resolve to the kernels", {
+  expect_equal(c(center_columns(cbind(2^52 + c(0, 1, 1)))), c(-2, 1, 1) / 3)
+  expect_equal(c(princax:::cpp_lesson(cbind(2^52 + c(0, 1, 1)))$centred), c(-2, 1, 1) / 3)
+  x <- withr::with_seed(5, with_spectrum(1500, 20, c(19:1, 19 * 1.2e-3)))
+  expect_identical(pca(x)$rotation, without_lesson(pca(x))$rotation)
+  expect_false(identical(pca(x, 19)$rotation, without_lesson(pca(x, 19))$rotation))
+})
+
 test_that("the source that the vignette prints is installed", {
   code <- readLines(system.file("src", "solvers", "lesson.cpp", package = "princax"))
   expect_lt(length(code), 50)

@@ -97,3 +97,9 @@ test_that("the eigensolver and the SVD can be interrupted while they work", {
     ))
   }
 })
+
+test_that("a fit that no machine has the memory for is refused before it starts", {
+  skip_if_not_installed("Matrix")
+  x <- Matrix::sparseMatrix(i = 1:3, j = 1:3, x = 1:3, dims = c(1e6, 1e6))
+  expect_refusal(pca(x, 2, solver = "covariance"), "GB of memory, and there is")
+})

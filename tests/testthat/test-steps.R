@@ -49,6 +49,7 @@ test_that("eigen_sym() finds the largest k of any symmetric matrix", {
     }
   }
   expect_equal(eigen_sym(matrix(0, size, size), 2)$values, c(0, 0))
+  expect_equal(eigen_sym(rbind(c(2, 1), c(1, 2)))$vectors, cbind(c(1, 1), c(1, -1)) / sqrt(2))
   expect_equal(eigen_sym(matrix(3L)), list(values = 3, vectors = matrix(1)))
 })
 
