@@ -37,8 +37,9 @@ Principal component analysis of matrices, data frames, sparse matrices and data 
 
 \itemize{
 \item \code{princax.threads} (whole number): threads for the compiled code. The
-default is the number of cores that the process may use, at most 8 and at
-most \code{OMP_NUM_THREADS} or \code{OMP_THREAD_LIMIT} where those are set.
+default is the number of cores that the process may use, within its
+container's CPU limit, at most 16, and at most \code{OMP_NUM_THREADS} or
+\code{OMP_THREAD_LIMIT} where those are set.
 \item \code{princax.memory} (number): the most bytes of a matrix on disk that a fit may
 hold; see \link{pca_on_disk}.
 \item \code{princax.progress} (logical): whether work that lasts over two seconds
