@@ -69,6 +69,7 @@ attach_condition <- function(table, request) {
   named <- if (is_column_names(request$condition, table)) names(conditions)
   if (any(table$names %in% named)) table <- select_columns(table, which(!table$names %in% named))
   table$lacking <- which(!stats::complete.cases(conditions))
+  if (length(table$lacking) >= max(table$n - 1L, 1L)) abort("`condition` has next to no values.")
   if (length(table$lacking) > 0L && request$missing != "omit") {
     abort(
       "`condition` has a missing value in row ", format_count(table$lacking[1L]),

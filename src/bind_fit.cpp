@@ -163,7 +163,6 @@ Rcpp::List project_table(SEXP table, SEXP standard, SEXP r_axes, bool wants_resi
 
 // A column of ones beside the scores carries the centre into the one product.
 Rcpp::RObject reconstruct(SEXP table, SEXP r_axes, SEXP r_center) {
-  if (TYPEOF(field(table, "cells")) == S4SXP) throw princax_error("`scores` must be dense.");
   DenseCells scores = read_dense(field(table, "cells"));
   const ConstView axes = read_matrix(r_axes, "rotation");
   if (scores.columns.size() != axes.cols) {

@@ -90,6 +90,9 @@ SparseCells read_sparse(SEXP matrix, bool transpose) {
 }  // namespace
 
 DenseCells read_dense(SEXP cells) {
+  if (TYPEOF(cells) == S4SXP || TYPEOF(cells) == ENVSXP) {
+    throw princax_error("This needs a dense matrix in memory. Convert it with `as.matrix()`.");
+  }
   return TYPEOF(cells) == VECSXP ? read_column_list(cells) : read_dense_matrix(cells);
 }
 

@@ -38,7 +38,7 @@ stored_case <- function(seed) {
   case$form <- pick("memory", "blocks", "blocks", "bed")
   if (case$form == "bed") {
     case$x[] <- rbind(0, 2, matrix(stats::rbinom((n - 2) * ncol(case$x), 2, 0.3), n - 2))
-    arguments$center <- !isFALSE(arguments$center)
+    arguments$center <- isTRUE(arguments$center)
   } else {
     arguments$transpose <- pick(FALSE, TRUE)
     if (case$storage == "frame") case$storage <- "double"
