@@ -21,9 +21,10 @@
 #' | Case | Passes |
 #' |---|---|
 #' | `23 * m^2` bytes fit | 2, or 1 for a tall matrix with `scores = FALSE` |
-#' | They do not, and `k` is given | about 8 to 15, with 64 vectors each |
-#' | `condition`, or `missing = "mean"` with gaps in a tall matrix | 1 or 2 more |
-#' | `missing = "omit"` with gaps | 2 more |
+#' | They do not, and `k` is given | about 10 to 25, with 64 vectors each |
+#' | `condition`, or `missing = "mean"` with gaps in a tall matrix | 1 to 3 more |
+#' | `missing = "omit"` with gaps | 2 or 3 more |
+#' | `weights` in a wide matrix | 1 more |
 #'
 #' Chunks that run the whole length of the long side double the passes of an
 #' iteration and rule out the first case; rewrite such a file if it is fitted

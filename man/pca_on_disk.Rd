@@ -26,9 +26,10 @@ in memory, and are errors otherwise.
 Reading is the cost of a fit. With m the smaller of the two dimensions:\tabular{ll}{
    Case \tab Passes \cr
    \code{23 * m^2} bytes fit \tab 2, or 1 for a tall matrix with \code{scores = FALSE} \cr
-   They do not, and \code{k} is given \tab about 8 to 15, with 64 vectors each \cr
-   \code{condition}, or \code{missing = "mean"} with gaps in a tall matrix \tab 1 or 2 more \cr
-   \code{missing = "omit"} with gaps \tab 2 more \cr
+   They do not, and \code{k} is given \tab about 10 to 25, with 64 vectors each \cr
+   \code{condition}, or \code{missing = "mean"} with gaps in a tall matrix \tab 1 to 3 more \cr
+   \code{missing = "omit"} with gaps \tab 2 or 3 more \cr
+   \code{weights} in a wide matrix \tab 1 more \cr
 }
 
 
