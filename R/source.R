@@ -45,8 +45,9 @@
 #' tables with deletion vectors, column mapping or a shortened log.
 #'
 #' A data set of Parquet or Feather files streams, also through `select()`,
-#' `mutate()` and `filter()`. Other formats and queries go through arrow's own
-#' reader, which may hold much of the result in memory.
+#' `mutate()` and `filter()`. Its rows come in the order of its files, which
+#' `collect()` does not always keep. Other formats and queries go through arrow's
+#' own reader, which may hold much of the result in memory.
 #'
 #' @section Databases:
 #' Rows are fetched in chunks of about 20 MB. RSQLite and RPostgres stream them.

@@ -24,8 +24,9 @@ test_that("a row-wise query reads row groups, and only of the files that it need
   query <- dplyr::filter(dataset, Species != "versicolor")
   expect_identical(chunk_sizes(query), rep(c(20L, 20L, 10L), 2))
   fit <- quietly(pca(query, scores = TRUE))
-  expected <- quietly(pca(dplyr::collect(query)))
-  expect_equal(fit[c("x", "aside")], expected[c("x", "aside")])
+  rows <- iris[iris$Species != "versicolor", ]
+  expect_equal(fit$x, pca(rows[1:4])$x, ignore_attr = TRUE)
+  expect_identical(fit$aside$Species, as.character(rows$Species))
   expect_refusal(pca(dplyr::filter(dataset, Species == "none")), "no rows")
 })
 
