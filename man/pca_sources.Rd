@@ -55,8 +55,9 @@ current files are read. Iceberg and Hudi tables are refused, and so are Delta
 tables with deletion vectors, column mapping or a shortened log.
 
 A data set of Parquet or Feather files streams, also through \code{select()},
-\code{mutate()} and \code{filter()}. Other formats and queries go through arrow's own
-reader, which may hold much of the result in memory.
+\code{mutate()} and \code{filter()}. Its rows come in the order of its files, which
+\code{collect()} does not always keep. Other formats and queries go through arrow's
+own reader, which may hold much of the result in memory.
 }
 
 \section{Databases}{
