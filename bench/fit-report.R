@@ -110,7 +110,8 @@ draw_chart <- function(names, file) {
     heights <- graphics::barplot(
       best$ratio,
       names.arg = rev(names), horiz = TRUE, col = "#0072B2", border = NA, main = titles[[setting]],
-      xlim = c(0, 1.3 * max(best$ratio)), xlab = "Times the fastest peer", cex.main = 1
+      xlim = c(0, 1.3 * max(1, best$ratio, na.rm = TRUE)),
+      xlab = "Times the fastest peer", cex.main = 1
     )
     graphics::abline(v = 1, lty = 2, col = "#D55E00")
     labels <- paste0(ifelse(best$finished, "", ">"), figure(best$ratio), "x")

@@ -20,7 +20,8 @@ openblas <- preload("openblas-pthread/libblas.so.3", "openblas-pthread/liblapack
 # Debian's OpenBLAS does not know the newest CPUs, and must be told of their AVX-512.
 Sys.unsetenv(c("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS"))
 best_path <- princax:::cpp_cpu_paths()[1]
-held_to_avx2 <- "OPENBLAS_CORETYPE=Haswell"
+# Unless its L2 size is set too, conda-forge's OpenBLAS crashes in floats on a Zen 5 so held.
+held_to_avx2 <- c("OPENBLAS_CORETYPE=Haswell", "OPENBLAS_L2_SIZE=512")
 settings <- list(
   openblas = list(
     r = c(openblas, if (best_path == "avx512") "OPENBLAS_CORETYPE=SkylakeX"), path = best_path
