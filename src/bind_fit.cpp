@@ -87,6 +87,39 @@ bool recall_residuals(const Standardised& cells, const Eigenpairs& pairs, double
   return true;
 }
 
+// The data of a fit, and what the solver found in them.
+struct Fitted {
+  const Cells& cells;
+  const Standard& standard;
+  const double* weights;
+  const Standardised& weighted;
+  const Solution& solution;
+};
+
+void write_scores(const Fitted& fitted, ConstView axes, bool is_whole, View scores,
+                  double* residuals) {
+  const double* weights = fitted.weights;
+  const Eigenpairs& pairs = fitted.solution.pairs;
+  // A whole fit spans its rows, though perhaps not those of weight zero.
+  const bool spans_all = axes.cols == axes.rows || (is_whole && weights == nullptr);
+  if (weights == nullptr && fitted.solution.of_rows &&
+      (is_whole || recall_residuals(fitted.weighted, pairs, residuals))) {
+    write_scores_from_rows(pairs, fitted.weighted.unit(), scores);
+  } else {
+    std::optional<Standardised> unweighted;
+    if (weights != nullptr) unweighted.emplace(fitted.cells, fitted.standard, nullptr);
+    project(unweighted ? *unweighted : fitted.weighted, axes, scores,
+            spans_all ? nullptr : residuals);
+  }
+  // The first touch of fresh memory is the cost here.
+  const Range spanned{0, is_whole ? scores.rows : 0};
+  parallel_ranges(spanned, 200 * static_cast<double>(spanned.size()), [&](Range rows) {
+    for (size_t row = rows.begin; row < rows.end; ++row) {
+      if (spans_all || weights[row] > 0) residuals[row] = 0;
+    }
+  });
+}
+
 Rcpp::List fit(SEXP table, SEXP r_standard, SEXP r_weights, const Plan& plan) {
   const auto cells = read_cells(field(table, "cells"));
   require_room_for_fit(*cells, plan);
@@ -111,27 +144,9 @@ Rcpp::List fit(SEXP table, SEXP r_standard, SEXP r_weights, const Plan& plan) {
     const RMatrix scores(cells->rows, k, field(table, "row_names"), names);
     r_scores = scores.object;
     r_residuals = new_vector(cells->rows);
-    double* residuals = REAL(r_residuals);
-    // A whole fit spans its rows, though perhaps not those of weight zero.
-    const bool is_whole = k == plan.limit;
-    const bool spans_all = k == cells->cols || (is_whole && weights == nullptr);
-    if (is_whole && weights == nullptr && solution.of_rows) {
-      write_scores_from_rows(solution.pairs, weighted.unit(), scores.cells);
-    } else if (weights == nullptr && solution.of_rows &&
-               recall_residuals(weighted, solution.pairs, residuals)) {
-      write_scores_from_rows(solution.pairs, weighted.unit(), scores.cells);
-    } else {
-      std::optional<Standardised> unweighted;
-      project(weights == nullptr ? weighted : unweighted.emplace(*cells, standard, nullptr),
-              rotation.cells.read_only(), scores.cells, spans_all ? nullptr : residuals);
-    }
-    // The first touch of fresh memory is the cost here.
-    const Range spanned{0, is_whole ? cells->rows : 0};
-    parallel_ranges(spanned, 200 * static_cast<double>(spanned.size()), [&](Range rows) {
-      for (size_t row = rows.begin; row < rows.end; ++row) {
-        if (spans_all || weights[row] > 0) residuals[row] = 0;
-      }
-    });
+    const Fitted fitted{*cells, standard, weights, weighted, solution};
+    write_scores(fitted, rotation.cells.read_only(), k == plan.limit, scores.cells,
+                 REAL(r_residuals));
   }
   return Rcpp::List::create(
       Rcpp::Named("sdev") = Rcpp::NumericVector(sdev.begin(), sdev.end()),

@@ -51,9 +51,9 @@ class Wrapper : public Data {
   const Window& window() const { return window_; }
 
  private:
-  Derived around(std::shared_ptr<const Data> inner, Window window) const {
+  Derived around(const std::shared_ptr<const Data>& inner, Window window) const {
     Derived wrapped = static_cast<const Derived&>(*this);
-    wrapped.inner_ = std::move(inner);
+    wrapped.inner_ = inner;
     wrapped.window_ = window;
     return wrapped;
   }

@@ -177,6 +177,7 @@ double Secular::value(size_t root) const {
   return gap_.squares == 0 ? origin + offsets_[root] : std::sqrt(origin * origin + offsets_[root]);
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written through the struct below
 double Secular::write_vector(size_t root, double* out) const {
   const SecularTerms terms{poles_.data(), z_.data(), gap_, origins_[root], offsets_[root], out};
   double unused = 0;

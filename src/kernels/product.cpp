@@ -104,6 +104,7 @@ void sum_in_parts(size_t parts, size_t threads, View out, Write write,
   });
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written through the struct below
 void multiply(const Operand& a, const Operand& b, View out, Write write, double* row_squares) {
   if (out.rows == 0 || out.cols == 0) return;
   const size_t depth = a.cols();
