@@ -80,12 +80,12 @@ class BlockData final : public Data {
     const double pass = cells * (layout.by_rows ? layout.rows : layout.cols).cost;
     const Effort dense = DenseData::dense_effort(rows(), cols());
     const double stored = std::min(1.0, 4 * layout.density);
-    const size_t vectors = pass > 4 * stored * dense.bundle_product ? kVectorsPerPass : 8;
+    const size_t vectors = pass > 4 * stored * dense.octet_product ? kVectorsPerPass : 8;
     // A' (A b) takes one pass over blocks of rows, and two over blocks of columns.
     const double reading = pass * 8 / static_cast<double>(vectors) / (has_row_blocks() ? 2 : 1);
     const double cross = stored * dense.cross_product + cells * row_cut().cost +
                          (layout.cross_fits ? 0 : kPassesForRoom * pass);
-    return {stored * dense.bundle_product + reading, has_early_cross() ? 0 : cross, vectors};
+    return {stored * dense.octet_product + reading, has_early_cross() ? 0 : cross, vectors};
   }
 
   // That of sparse data, since any block may be sparse.

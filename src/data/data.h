@@ -11,7 +11,7 @@ namespace princax {
 
 // The work that a matrix takes, in operations of the dense kernel, for choosing between solvers.
 struct Effort {
-  double bundle_product;  // multiplying eight vectors
+  double octet_product;  // multiplying eight vectors
   double cross_product;
   // How many vectors a pass over the data should carry. Data on disk ask for more than eight,
   // because reading them costs the same however many there are.

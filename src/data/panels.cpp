@@ -13,8 +13,7 @@ namespace {
 constexpr size_t kPartialSumCells = size_t{3} << 20U;
 
 size_t threads_to_multiply(const Data& data, size_t vectors) {
-  return threads_for(data.effort().bundle_product *
-                     static_cast<double>(divide_up(vectors, kBundle)));
+  return threads_for(data.effort().octet_product * static_cast<double>(divide_up(vectors, kOctet)));
 }
 
 }  // namespace
@@ -94,8 +93,8 @@ void Data::cross_times(ConstView b, View out) const {
 // A walk along each side in turn, since data on disk may have panels along only one.
 void for_each_tile(const Data& data, const std::function<void(View, Range, Range)>& visit) {
   constexpr size_t kTileCells = 500000;
-  data.walk(kBundle, 1, [&](const Data& panel, Range rows, size_t /*lane*/) {
-    panel.transposed()->walk(kBundle, 1, [&](const Data& turned, Range cols, size_t /*lane*/) {
+  data.walk(kOctet, 1, [&](const Data& panel, Range rows, size_t /*lane*/) {
+    panel.transposed()->walk(kOctet, 1, [&](const Data& turned, Range cols, size_t /*lane*/) {
       const std::unique_ptr<Data> block = turned.transposed();
       const size_t height = std::max<size_t>(24, kTileCells / cols.size());
       const Scratch buffer(std::min(height, rows.size()), cols.size());

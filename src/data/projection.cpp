@@ -53,7 +53,7 @@ void project(const Standardised& cells, ConstView axes, View scores, double* res
   const double dense_operations = 2.0 * static_cast<double>(data.rows()) *
                                   static_cast<double>(axes.rows) * static_cast<double>(axes.cols);
   const double operations =
-      data.effort().bundle_product * static_cast<double>(divide_up(axes.cols, kBundle));
+      data.effort().octet_product * static_cast<double>(divide_up(axes.cols, kOctet));
   // Writing out the rows of a large, very sparse table would cost far more than its fit.
   const bool may_write_out = dense_operations < 1e9 + 20 * operations;
 

@@ -56,7 +56,7 @@ class ExactResiduals final : public Wrapper<ExactResiduals> {
     const double subtraction = static_cast<double>(rows()) * static_cast<double>(cols()) * 200 *
                                static_cast<double>(2 + conditions_.covariates.cols);
     Effort total = inner().effort();
-    total.bundle_product += dense.bundle_product + subtraction;
+    total.octet_product += dense.octet_product + subtraction;
     total.cross_product = std::max(total.cross_product, dense.cross_product + subtraction);
     total.rough_cross_product = HUGE_VAL;
     return total;

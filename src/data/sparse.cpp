@@ -13,23 +13,23 @@ namespace princax {
 constexpr size_t kRun = 256;
 
 void SparseData::times(ConstView b, View out, Write write, double* row_squares) const {
-  const size_t bundles = divide_up(b.cols, kBundle);
-  const double operations = effort().bundle_product;
-  parallel_for(bundles, threads_for(operations * static_cast<double>(bundles)), [&](size_t bundle) {
-    const Range vectors = Range{0, b.cols}.from(bundle * kBundle, kBundle);
-    times_bundle(b.col_block(vectors), out.col_block(vectors), write);
+  const size_t octets = divide_up(b.cols, kOctet);
+  const double operations = effort().octet_product;
+  parallel_for(octets, threads_for(operations * static_cast<double>(octets)), [&](size_t octet) {
+    const Range vectors = Range{0, b.cols}.from(octet * kOctet, kOctet);
+    times_octet(b.col_block(vectors), out.col_block(vectors), write);
     count_operations(operations);
   });
   add_full_product(b, out, write == Write::kSet ? Write::kAdd : write);
   if (row_squares != nullptr) add_row_squares(row_squares);
 }
 
-// diag(p) S diag(q) b - u (v' b), for at most kBundle vectors.
-void SparseData::times_bundle(ConstView b, View out, Write write) const {
-  const Buffer in(cols() * kBundle);
-  const Buffer product(rows() * kBundle);
-  std::fill_n(product.data(), rows() * kBundle, 0.0);
-  const Centring centring = write_bundle(b, in.data());
+// diag(p) S diag(q) b - u (v' b), for at most kOctet vectors.
+void SparseData::times_octet(ConstView b, View out, Write write) const {
+  const Buffer in(cols() * kOctet);
+  const Buffer product(rows() * kOctet);
+  std::fill_n(product.data(), rows() * kOctet, 0.0);
+  const Centring centring = write_octet(b, in.data());
   const Range lines = store_->cells().lines_are_rows ? rows_ : cols_;
   const Range span = store_->cells().lines_are_rows ? cols_ : rows_;
   if (rows_are_lines()) {
@@ -37,12 +37,12 @@ void SparseData::times_bundle(ConstView b, View out, Write write) const {
   } else {
     store_->banded().scatter(lines, span, in.data(), product.data());
   }
-  read_bundle(product.data(), centring, out, write);
+  read_octet(product.data(), centring, out, write);
 }
 
 // Writes diag(q) b side by side, and returns v' b.
-SparseData::Centring SparseData::write_bundle(ConstView b, double* bundle) const {
-  if (b.cols < kBundle) std::fill_n(bundle, cols() * kBundle, 0.0);
+SparseData::Centring SparseData::write_octet(ConstView b, double* octet) const {
+  if (b.cols < kOctet) std::fill_n(octet, cols() * kOctet, 0.0);
   std::array<Terms, kRun> terms{};
   Centring centring{};
   for (size_t first = 0; first < cols(); first += kRun) {
@@ -50,10 +50,10 @@ SparseData::Centring SparseData::write_bundle(ConstView b, double* bundle) const
     for (size_t i = 0; i < count; ++i) terms[i] = col_terms(first + i);
     for (size_t v = 0; v < b.cols; ++v) {
       const double* from = &b(first, v);
-      double* to = bundle + first * kBundle + v;
+      double* to = octet + first * kOctet + v;
       double sum = 0;
       for (size_t i = 0; i < count; ++i) {
-        to[i * kBundle] = from[i] * terms[i].factor;
+        to[i * kOctet] = from[i] * terms[i].factor;
         sum += from[i] * terms[i].centring;
       }
       centring[v] += sum;
@@ -62,20 +62,20 @@ SparseData::Centring SparseData::write_bundle(ConstView b, double* bundle) const
   return centring;
 }
 
-// Gives `out` the columns of diag(p) bundle - u centring.
-void SparseData::read_bundle(const double* bundle, const Centring& centring, View out,
-                             Write write) const {
+// Gives `out` the columns of diag(p) octet - u centring.
+void SparseData::read_octet(const double* octet, const Centring& centring, View out,
+                            Write write) const {
   const double sign = write == Write::kSubtract ? -1 : 1;
   std::array<Terms, kRun> terms{};
   for (size_t first = 0; first < rows(); first += kRun) {
     const size_t count = std::min(kRun, rows() - first);
     for (size_t i = 0; i < count; ++i) terms[i] = row_terms(first + i);
     for (size_t v = 0; v < out.cols; ++v) {
-      const double* from = bundle + first * kBundle + v;
+      const double* from = octet + first * kOctet + v;
       double* to = &out(first, v);
       const double shift = centring[v];
       for (size_t i = 0; i < count; ++i) {
-        const double cell = from[i * kBundle] * terms[i].factor - shift * terms[i].centring;
+        const double cell = from[i * kOctet] * terms[i].factor - shift * terms[i].centring;
         to[i] = write == Write::kSet ? cell : to[i] + sign * cell;
       }
     }
@@ -138,7 +138,7 @@ void SparseData::copy_to(View out) const {
 size_t SparseData::panel_rows(size_t /*vectors*/) const {
   if (!rows_are_lines()) return store_->banded().band_length();
   const size_t panels = std::max<size_t>(1, rows() / std::max<size_t>(8192, 4 * cols()));
-  return divide_up(rows(), round_up(panels, threads_for(effort().bundle_product)));
+  return divide_up(rows(), round_up(panels, threads_for(effort().octet_product)));
 }
 
 double SparseData::entry_count() const {

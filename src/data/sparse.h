@@ -76,10 +76,10 @@ class SparseData final : public Data {
   bool rows_are_lines() const { return store_->cells().lines_are_rows != transposed_; }
   double entry_count() const;
 
-  using Centring = std::array<double, kBundle>;
-  void times_bundle(ConstView b, View out, Write write) const;
-  Centring write_bundle(ConstView b, double* bundle) const;
-  void read_bundle(const double* bundle, const Centring& centring, View out, Write write) const;
+  using Centring = std::array<double, kOctet>;
+  void times_octet(ConstView b, View out, Write write) const;
+  Centring write_octet(ConstView b, double* octet) const;
+  void read_octet(const double* octet, const Centring& centring, View out, Write write) const;
   void add_full_product(ConstView b, View out, Write write) const;
   void add_row_squares(double* squares) const;
 

@@ -180,15 +180,15 @@ void SparseData::add_full_cross(View out) const {
     multiply(columns, columns.t(), out, Write::kAdd);
     return;
   }
-  for (size_t first = full.begin; first < full.end; first += kBundle) {
-    const Range bundle = full.from(first, kBundle);
-    std::vector<double> cells((rows() + cols()) * bundle.size());
-    const View both{cells.data(), rows() + cols(), bundle.size(), rows() + cols()};
+  for (size_t first = full.begin; first < full.end; first += kOctet) {
+    const Range octet = full.from(first, kOctet);
+    std::vector<double> cells((rows() + cols()) * octet.size());
+    const View both{cells.data(), rows() + cols(), octet.size(), rows() + cols()};
     const View columns = both.row_block({0, rows()});
     const View products = both.row_block({rows(), both.rows});
-    copy_cells(store_->full().block(rows_, bundle), columns);
+    copy_cells(store_->full().block(rows_, octet), columns);
     t().times(columns.read_only(), products, Write::kSet, nullptr);
-    for (size_t v = 0; v < bundle.size(); ++v) {
+    for (size_t v = 0; v < octet.size(); ++v) {
       const size_t col = store_->full_col(first + v) - cols_.begin;
       for (size_t i = 0; i < cols(); ++i) out(i, col) = out(col, i) = products(i, v);
     }

@@ -21,8 +21,8 @@ struct Segments {
   Column values;
   size_t first_position;
 
-  // Where an entry's part of a bundle begins.
-  size_t place(int entry) const { return (positions[entry] - first_position) * kBundle; }
+  // Where an entry's part of an octet begins.
+  size_t place(int entry) const { return (positions[entry] - first_position) * kOctet; }
 };
 
 struct Ones {
@@ -30,12 +30,12 @@ struct Ones {
 };
 
 template <size_t Width>
-struct Bundle {
-  Vector<Width> parts[kBundle / Width];
+struct Octet {
+  Vector<Width> parts[kOctet / Width];
 
   PRINCAX_INLINE void add(double factor, const void* from) {
     PRINCAX_UNROLL
-    for (size_t v = 0; v < kBundle / Width; ++v) {
+    for (size_t v = 0; v < kOctet / Width; ++v) {
       Vector<Width> vector;
       load(vector, static_cast<const double*>(from) + v * Width);
       parts[v] += vector * factor;
@@ -44,7 +44,7 @@ struct Bundle {
 
   PRINCAX_INLINE void add_to(double factor, double* to) const {
     PRINCAX_UNROLL
-    for (size_t v = 0; v < kBundle / Width; ++v) {
+    for (size_t v = 0; v < kOctet / Width; ++v) {
       Vector<Width> vector;
       load(vector, to + v * Width);
       vector += parts[v] * factor;
@@ -97,7 +97,7 @@ struct Gather {
     for (size_t line = 0; line < s.count; ++line) {
       for (int entry = s.begins[line]; entry < s.ends[line];) {
         const int end = entry + std::min(s.ends[line] - entry, kRun);
-        Bundle<Width> sums[kSums] = {};
+        Octet<Width> sums[kSums] = {};
         for (; end - entry >= kStride; entry += kStride) {
           ahead.advance();
           PRINCAX_UNROLL
@@ -108,9 +108,9 @@ struct Gather {
         PRINCAX_UNROLL
         for (int i = 1; i < kSums; ++i) {
           PRINCAX_UNROLL
-          for (size_t v = 0; v < kBundle / Width; ++v) sums[0].parts[v] += sums[i].parts[v];
+          for (size_t v = 0; v < kOctet / Width; ++v) sums[0].parts[v] += sums[i].parts[v];
         }
-        sums[0].add_to(1, out + line * kBundle);
+        sums[0].add_to(1, out + line * kOctet);
       }
       ahead.finish_segment(s.ends[line] - s.begins[line]);
     }
@@ -124,8 +124,8 @@ struct Scatter {
     const Segments s = segments;
     Prefetcher ahead(s);
     for (size_t line = 0; line < s.count; ++line) {
-      Bundle<Width> source = {};
-      source.add(1, in + line * kBundle);
+      Octet<Width> source = {};
+      source.add(1, in + line * kOctet);
       const int end = s.ends[line];
       int entry = s.begins[line];
       for (; end - entry >= kStride; entry += kStride) {
@@ -142,15 +142,15 @@ struct Scatter {
   // wait to learn the address of the store before it.
   template <size_t Width, class Values>
   PRINCAX_INLINE static void add_several(const Segments& s, Values values, int first,
-                                         const Bundle<Width>& source, double* out) {
+                                         const Octet<Width>& source, double* out) {
     constexpr int kCount = Width;
     size_t places[kCount];
-    Vector<Width> sums[kCount][kBundle / Width];
+    Vector<Width> sums[kCount][kOctet / Width];
     PRINCAX_UNROLL
     for (int i = 0; i < kCount; ++i) {
       places[i] = s.place(first + i);
       PRINCAX_UNROLL
-      for (size_t v = 0; v < kBundle / Width; ++v) {
+      for (size_t v = 0; v < kOctet / Width; ++v) {
         Vector<Width> cells;
         load(cells, out + places[i] + v * Width);
         sums[i][v] = cells + source.parts[v] * values[first + i];
@@ -159,7 +159,7 @@ struct Scatter {
     PRINCAX_UNROLL
     for (int i = 0; i < kCount; ++i) {
       PRINCAX_UNROLL
-      for (size_t v = 0; v < kBundle / Width; ++v) {
+      for (size_t v = 0; v < kOctet / Width; ++v) {
         const Vector<Width> cells = sums[i][v];
         store(cells, out + places[i] + v * Width);
       }

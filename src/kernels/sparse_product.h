@@ -23,9 +23,9 @@ struct Compressed {
 
 // A sparse product works on this many vectors at once. They are stored side by side, so that each
 // entry of the matrix touches one cache line.
-constexpr size_t kBundle = 8;
+constexpr size_t kOctet = 8;
 
-// A compressed matrix cut across its lines into bands whose part of a bundle fits in cache.
+// A compressed matrix cut across its lines into bands whose part of an octet fits in cache.
 class Banded {
  public:
   explicit Banded(const Compressed& matrix);
@@ -33,7 +33,7 @@ class Banded {
   const Compressed& matrix() const { return matrix_; }
   size_t band_length() const { return band_length_; }
 
-  // Both add to `out`, within a window of the matrix. Bundles begin where the window does.
+  // Both add to `out`, within a window of the matrix. Octets begin where the window does.
   // out[line] += value * in[position]
   void gather(Range lines, Range span, const double* in, double* out) const;
   // out[position] += value * in[line]

@@ -16,7 +16,7 @@ double eigen_cost(size_t size, size_t count) {
 }
 
 double orthogonalising_cost(size_t size, size_t basis) {
-  return 8e6 + 4 * DenseData::dense_effort(size, basis + 48).bundle_product;
+  return 8e6 + 4 * DenseData::dense_effort(size, basis + 48).octet_product;
 }
 
 double krylov_cost(size_t size, size_t count, double product) {
@@ -29,9 +29,9 @@ double krylov_cost(size_t size, size_t count, double product) {
 // Krylov may solve the formed matrix too. That counts only where its steps are cheaper than those
 // on the data, which they are not for very sparse data.
 double direct_cost(size_t size, size_t count, const Effort& effort) {
-  const double formed = DenseData::dense_effort(size, size).bundle_product;
+  const double formed = DenseData::dense_effort(size, size).octet_product;
   const double iterating =
-      formed < 2 * effort.bundle_product ? 1.5 * krylov_cost(size, count, formed) : HUGE_VAL;
+      formed < 2 * effort.octet_product ? 1.5 * krylov_cost(size, count, formed) : HUGE_VAL;
   return cross_cost(size, count, effort) + std::min(eigen_cost(size, count), iterating);
 }
 
@@ -45,9 +45,9 @@ bool is_krylov_promising(size_t size, size_t count, double product, double alter
 Solver choose_solver(size_t rows, size_t cols, size_t count, const Effort& effort) {
   const size_t size = std::min(rows, cols);
   // Wider passes cost more, and each finds more.
-  const size_t bundles = effort.vectors_per_pass / 8;
-  const double pass = 2 * effort.bundle_product * static_cast<double>(bundles);
-  if (is_krylov_promising(size, count / bundles, pass, direct_cost(size, count, effort))) {
+  const size_t octets = effort.vectors_per_pass / 8;
+  const double pass = 2 * effort.octet_product * static_cast<double>(octets);
+  if (is_krylov_promising(size, count / octets, pass, direct_cost(size, count, effort))) {
     return Solver::kKrylov;
   }
   return rows >= cols ? Solver::kCovariance : Solver::kGram;

@@ -43,8 +43,8 @@ class Search {
  private:
   size_t first_width() const {
     const bool wants_many = problem_.wanted.is_fixed() && problem_.wanted.most > 160;
-    const size_t asked = std::min(problem_.vectors_per_pass, room() / 6 / kBundle * kBundle);
-    return std::max(asked, wants_many ? 2 * kBundle : kBundle);
+    const size_t asked = std::min(problem_.vectors_per_pass, room() / 6 / kOctet * kOctet);
+    return std::max(asked, wants_many ? 2 * kOctet : kOctet);
   }
 
   std::optional<RitzPairs> converge(Lanczos& lanczos) {
@@ -100,7 +100,7 @@ class Search {
   size_t basis_limit(size_t count) const {
     const auto affordable = static_cast<size_t>(kBasisBytes / 8) / problem_.size;
     // Restarts cost passes, which are dearest where they are wide.
-    const size_t blocks = problem_.vectors_per_pass > kBundle ? 8 : 4;
+    const size_t blocks = problem_.vectors_per_pass > kOctet ? 8 : 4;
     const size_t least = count + count / 2 + blocks * width_;
     return std::min(room(), std::clamp(affordable, least, 2 * count + 14 * width_));
   }
@@ -110,7 +110,7 @@ class Search {
   }
 
   double step_cost(size_t basis) const {
-    return static_cast<double>(divide_up(width_, kBundle)) *
+    return static_cast<double>(divide_up(width_, kOctet)) *
            (problem_.product_cost + orthogonalising_cost(problem_.size, basis));
   }
 
@@ -200,7 +200,7 @@ class Search {
 
   const KrylovProblem& problem_;
   Random random_;
-  size_t width_ = kBundle;
+  size_t width_ = kOctet;
   size_t products_ = 0;
   double spent_ = 0;
 };

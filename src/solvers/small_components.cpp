@@ -148,7 +148,7 @@ std::optional<Eigenpairs> krylov_on_data(const Data& data, const Wanted& wanted,
     return counts ? kResidual * std::abs(value) + noise / 16 : HUGE_VAL;
   };
   problem.locked = locked;
-  problem.product_cost = 2 * data.effort().bundle_product;
+  problem.product_cost = 2 * data.effort().octet_product;
   problem.budget = budget;
   problem.vectors_per_pass = data.effort().vectors_per_pass;
   return krylov(problem);

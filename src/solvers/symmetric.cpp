@@ -21,7 +21,7 @@ std::optional<Eigenpairs> by_krylov(const arma::mat& matrix, const Wanted& wante
   KrylovProblem problem;
   problem.size = size;
   problem.wanted = wanted;
-  problem.product_cost = DenseData::dense_effort(size, size).bundle_product;
+  problem.product_cost = DenseData::dense_effort(size, size).octet_product;
   problem.budget = eigen_cost(size, wanted.most);
   if (!is_krylov_promising(size, count, problem.product_cost, problem.budget)) return std::nullopt;
   problem.times = [&](const arma::mat& block) { return inner_product(view(matrix), block); };
