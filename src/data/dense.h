@@ -57,7 +57,7 @@ class DenseData final : public Data {
     const auto cross = [&](double per_product) {
       return cells * (per_product * slowdown * (static_cast<double>(cols) + 24) + 40);
     };
-    Effort effort{cells * (17 + 8 * slowdown),
+    Effort effort{cells * (18 + 8 * slowdown),
                   cross(is_whole_numbers ? cpu_target().short_cost : 1.05)};
     effort.rough_cross_product = cross(0.56);
     return effort;
