@@ -15,11 +15,11 @@ namespace {
 double krylov_budget(const Data& data, const Options& options) {
   const size_t size = data.cols();
   const size_t count = options.wanted.is_fixed() ? options.wanted.most : 1;
-  const double kind = krylov_cost(size, count, 2 * data.effort().octet_product);
+  const double quickest = krylov_cost(size, count, 2 * data.effort().octet_product);
   const double direct = direct_cost(size, options.wanted.most, data.effort());
   if (!fits_in_memory(16 * std::pow(static_cast<double>(size), 2)))
-    return std::max(direct, 1e5 * kind);
-  return options.solver == Solver::kKrylov ? std::max(direct, 5 * kind) : direct;
+    return std::max(direct, 1e5 * quickest);
+  return options.solver == Solver::kKrylov ? std::max(direct, 5 * quickest) : direct;
 }
 
 Solution solve_in_turn(const Data& data, const Options& options) {

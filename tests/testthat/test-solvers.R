@@ -58,7 +58,8 @@ test_that("Krylov restarts through a flat spectrum", {
 
 test_that("Krylov hands a flat spectrum over where a direct solver is cheaper", {
   withr::local_seed(3)
-  x <- matrix(rnorm(3000 * 300), 3000)
+  x <- matrix(rnorm(10000 * 300), 10000)
+  expect_equal(pca(x[1:3000, ], 2)$solver, "covariance")
   fit <- pca(x, 2, solver = "krylov")
   expect_equal(fit$solver, "covariance")
   expect_promises(fit, standardised(x))
