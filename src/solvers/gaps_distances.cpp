@@ -72,8 +72,10 @@ arma::mat Distances::covariance_root(const Components& fit, size_t k) {
   const size_t later = held - exact;
   const size_t rest = later + (noise.is_zero() ? 0 : noise.n_elem);
   sketched_ = rest > kSketched ? kSketched : 0;
+  if (rest == 0) return components.head_cols(exact);
   const arma::mat mix = mixing(rest, sketched_ == 0);
-  arma::mat mixed = components.tail_cols(later) * mix.head_rows(later);
+  arma::mat mixed(components.n_rows, mix.n_cols, arma::fill::zeros);
+  if (later > 0) mixed = components.tail_cols(later) * mix.head_rows(later);
   if (rest > later) {
     const arma::mat errors = mix.tail_rows(noise.n_elem).eval().each_col() % arma::sqrt(noise);
     mixed += errors - spanned * (spanned.t() * errors);
