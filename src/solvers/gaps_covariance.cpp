@@ -15,10 +15,11 @@ arma::vec inverse_or_zero(arma::vec values) {
 
 // The axes and standard deviations of root * root.t().
 Gaussian spectrum(const arma::mat& root, const arma::vec& unit) {
-  arma::mat left(root.n_rows, 0);
+  if (root.is_empty()) return {unit, arma::mat(0, root.n_rows), arma::vec()};
+  arma::mat left;
   arma::mat unused;
   arma::vec sdev;
-  const bool is_solved = root.is_empty() || arma::svd_econ(left, sdev, unused, root) ||
+  const bool is_solved = arma::svd_econ(left, sdev, unused, root) ||
                          arma::svd_econ(left, sdev, unused, root, "left", "std");
   if (!is_solved) throw princax_error("The fit's covariance cannot be factorised. Fit again.");
   return {unit, left.t(), sdev};

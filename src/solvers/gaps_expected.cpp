@@ -24,6 +24,7 @@ arma::mat uncertainty_root(const Uncertainty& sum, const arma::vec& column_sdev)
   }
   const arma::uvec kept = arma::find(values > least);
   arma::mat root(kept.n_elem, column_sdev.n_elem, arma::fill::zeros);
+  if (kept.is_empty()) return root;
   root.cols(unsure) = arma::diagmat(arma::sqrt(values(kept))) * vectors.cols(kept).t();
   return root.each_row() % column_sdev.t();
 }
@@ -89,7 +90,8 @@ ExpectedTable expected_table(const GappedTable& table, const Components& model,
   completed.each_col() %= arma::sqrt(table.weights);
   const arma::rowvec completed_squares = arma::sum(arma::square(completed));
   if (is_exact) {
-    expected.root = arma::join_cols(completed, uncertainty_root(sum, model.column_sdev));
+    const arma::mat uncertainty = uncertainty_root(sum, model.column_sdev);
+    expected.root = uncertainty.is_empty() ? completed : arma::join_cols(completed, uncertainty);
   } else {
     stretch_columns(completed, model, sum, gap_weights);
     expected.root = std::move(completed);

@@ -53,7 +53,8 @@ arma::mat fill_patterns(const Gaussian& law, const Patterns& patterns, const arm
     const arma::uvec gaps(pattern.first);
     const arma::uvec members(pattern.second);
     const Conditional conditional(law, gaps);
-    const arma::mat means = conditional.means(scaled.cols(members), along.cols(members));
+    arma::mat means(gaps.n_elem, members.n_elem, arma::fill::zeros);
+    if (!along.is_empty()) means = conditional.means(scaled.cols(members), along.cols(members));
     scaled(gaps, members) = means;
     rows(gaps, members) = means.each_col() % law.unit(gaps);
     if (uncertainty == nullptr) continue;
@@ -153,12 +154,14 @@ void Conditional::solve_for_scores(const Gaussian& law, const arma::uvec& gaps) 
 }
 
 arma::mat Conditional::covariance() const {
+  if (left_.is_empty()) return arma::eye(left_.n_rows, left_.n_rows);
   arma::mat covariance = left_ * left_.t();
   if (via_scores_) covariance.diag() += 1;
   return covariance;
 }
 
 arma::vec Conditional::variances() const {
+  if (left_.is_empty()) return arma::ones(left_.n_rows);
   return arma::sum(arma::square(left_), 1) + (via_scores_ ? 1 : 0);
 }
 
