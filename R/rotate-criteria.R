@@ -8,11 +8,43 @@ rotation_methods <- list(
   oblimin = function(loadings) {
     check_installed("GPArotation", "Oblimin rotation")
     start <- varimax_search(loadings)$start
-    rotated <- suppressWarnings(GPArotation::oblimin(loadings %*% start, maxit = 5000L))
-    if (!rotated$convergence) abort("Oblimin did not converge. Rotate fewer components.")
-    start %*% rotated$Th
+    steps <- if (nrow(loadings) <= 100L) 1000L else 100L
+    rotated <- suppressWarnings(GPArotation::oblimin(loadings %*% start, maxit = steps))
+    turn <- start %*% rotated$Th
+    finished <- finish_oblimin(loadings, turn)
+    # Where GPArotation's answer is sound it stands, so that every digit is psych's.
+    if (rotated$convergence && max(abs(finished - turn)) < 1e-3) turn else finished
   }
 )
+
+# GPArotation's steepest descent picks the same local minimum as psych, but crawls or stops short
+# where the components differ in size or the variables are many. BFGS goes on from there. The
+# criterion is sum(L[i, j]^2 * L[i, l]^2) over j != l, for the pattern L. Its log has no units.
+finish_oblimin <- function(loadings, turn) {
+  k <- ncol(turn)
+  unit_columns <- function(m) scale_columns(matrix(m, k), 1 / sqrt(.colSums(m^2, k, k)))
+  at <- function(m) {
+    inverse <- solve(unit_columns(m), tol = 0)
+    pattern <- tcrossprod(loadings, inverse)
+    slopes <- crossprod(pattern, pattern * (pattern^2 %*% (1 - diag(k))))
+    list(value = sum(diag(slopes)) + 1e-30, inverse = inverse, slopes = slopes)
+  }
+  gradient <- function(m) {
+    here <- at(m)
+    free <- -4 * t(here$slopes %*% here$inverse) / here$value
+    turn <- unit_columns(m)
+    along <- scale_columns(turn, colSums(turn * free))
+    scale_columns(free - along, 1 / sqrt(.colSums(m^2, k, k)))
+  }
+  found <- stats::optim(
+    turn, function(m) log(at(m)$value), gradient,
+    method = "BFGS", control = list(reltol = 1e-15, maxit = 5000L)
+  )
+  if (found$convergence != 0L) {
+    abort("Oblimin did not converge. Rotate fewer components, or fit with `scale = TRUE`.")
+  }
+  unit_columns(found$par)
+}
 
 # The varimax `turn`, with Kaiser's normalisation. stats::varimax() stalls at a saddle when the
 # variables form blocks of equal size, so `start` is the angle from which it went on to a maximum.

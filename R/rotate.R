@@ -8,7 +8,8 @@
 #' [stats::varimax()] with Kaiser's normalisation, by [stats::promax()] with
 #' power 4, or by `GPArotation::oblimin()` without normalisation. Those
 #' iterations can stall when the variables form blocks of equal size; they are
-#' then restarted from a better angle.
+#' then restarted from a better angle. Oblimin is finished by [stats::optim()],
+#' so it also converges where the components differ widely in size.
 #'
 #' @param fit A fit from [pca()]. For a published correlation matrix, fit
 #'   `pca_moments(covariance = r, n = )`.
@@ -63,7 +64,7 @@ rotate_axes <- function(fit, k = NULL, method = "varimax") {
 # with no part in the subspace has no direction, and Kaiser's normalisation would make one of its
 # rounding errors, so it is left out.
 rotatable <- function(loadings, fit) {
-  own_sdev <- standardised_sdev(fit_standard(fit)) / fit$total_sdev
+  own_sdev <- standardised_sdev(fit) / fit$total_sdev
   varying <- is_varying(fit)
   takes_part <- varying & sqrt(rowSums(loadings^2)) > 1e-7 * own_sdev
   loadings[takes_part, , drop = FALSE] * sqrt(sum(varying))

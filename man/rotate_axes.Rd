@@ -48,7 +48,8 @@ The axes are multiplied by their standard deviations and rotated by
 \code{\link[stats:varimax]{stats::varimax()}} with Kaiser's normalisation, by \code{\link[stats:varimax]{stats::promax()}} with
 power 4, or by \code{GPArotation::oblimin()} without normalisation. Those
 iterations can stall when the variables form blocks of equal size; they are
-then restarted from a better angle.
+then restarted from a better angle. Oblimin is finished by \code{\link[stats:optim]{stats::optim()}},
+so it also converges where the components differ widely in size.
 }
 \examples{
 rotated <- rotate_axes(pca(mtcars, scale = TRUE), k = 2)

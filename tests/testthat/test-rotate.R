@@ -129,3 +129,21 @@ test_that("a rotated fit prints a table for a paper, and its summary the eigenva
   wide <- rotate_axes(pca(factor_data(30L, 300L), 2))
   expect_lte(length(capture.output(wide)), 110)
 })
+
+test_that("oblimin reaches its minimum on unscaled and on wide data", {
+  skip_if_not_installed("GPArotation")
+  criterion <- function(pattern) sum(rowSums(pattern^2)^2) - sum(pattern^4)
+  withr::local_seed(1)
+  wide <- matrix(rnorm(40 * 3), 40) %*% matrix(rnorm(3 * 2000), 3) + rnorm(40 * 2000)
+  for (x in list(USArrests, mtcars, state.x77, wide)) {
+    rotated <- rotate_axes(pca(x, k = 3), method = "oblimin")
+    # No small oblique turn does better.
+    root <- chol(rotated$phi)
+    nearby <- replicate(50, {
+      turn <- root + rnorm(9, sd = 1e-4)
+      turn <- sweep(turn, 2, sqrt(colSums(turn^2)), "/")
+      criterion(rotated$loadings %*% t(root) %*% t(solve(turn)))
+    })
+    expect_lt(criterion(rotated$loadings), min(nearby))
+  }
+})
