@@ -33,7 +33,7 @@ faded <- function(col, opacity) {
 draw_points <- function(layer) {
   data <- layer$data
   n <- nrow(data)
-  drawn <- list(rows = drawing_order(data), opacity = layer$opacity)
+  drawn <- list(rows = drawing_order(n, data$key), opacity = layer$opacity)
   if (n > 10000L) drawn <- thin_crowd(in_inches(data), drawn$rows, layer$opacity)
   if (length(drawn$rows) == 0L) {
     return(invisible())
@@ -52,7 +52,7 @@ thin_crowd <- function(data, rows, opacity, per_inch = 50) {
   panel <- graphics::par("pin")
   rows <- rows[(is_within(data$x, 0, panel[1L]) & is_within(data$y, 0, panel[2L]))[rows]]
   square <- floor(per_inch * data$x) + floor(per_inch * data$y) * ceiling(per_inch * panel[1L] + 1)
-  rare <- is_rare(data)
+  rare <- is_rare(nrow(data), data$key)
   square <- as.integer(2 * square[rows] + rare[rows])
   first <- match(square, square)
   counts <- tabulate(first, length(rows))

@@ -31,7 +31,7 @@ cloud_layers <- function(cloud, place, ellipse) {
     distance <- Mod(complex(real = layer$data$x, imaginary = layer$data$y))
     if (!all(is_blank(labels))) row_label_layer(layer, labels, distance)
   }
-  main <- marks(cloud$scores, "scores", c(keyed, rows$about), keyed)
+  main <- marks(cloud$scores, "scores", rows$about, keyed)
   layers <- c(list(main = main), ellipse_layers(main, cloud$keys$key, cloud$weights, ellipse))
   if (!is.null(cloud$levels)) {
     layers$levels <- marks(cloud$levels$x, "levels", NULL, list(col = inks[["alarm"]], pch = 10L))
@@ -78,12 +78,13 @@ ellipse_layers <- function(points, key, weights, level) {
   }
   if (isTRUE(level)) level <- 0.95
   check_share(level, "ellipse")
-  source <- points$data[setdiff(names(points$data), c("shape_key", if (is_ramp(key)) "key"))]
-  source$weight <- if (is.null(weights)) 1 else weights[points$row]
-  source$weight[as.integer(source$key) %in% key$rest] <- 0
+  source <- points$data
+  groups <- if (is.factor(source$key)) as.integer(source$key) else 0L
+  source$weight <- (if (is.null(weights)) 1 else weights[points$row]) * !groups %in% key$rest
   panel <- cumsum(points$row == 1L)
-  source$piece <- 100L * panel + if (is.null(source$key)) 0L else as.integer(source$key)
-  outline <- function(rows) ellipse_outline(lapply(source, `[`, rows), level)
+  source$piece <- 100L * panel + groups
+  drawn <- source[setdiff(names(source), c("shape_key", if (is_ramp(key)) "key"))]
+  outline <- function(rows) ellipse_outline(lapply(drawn, `[`, rows), level)
   outlines <- do.call(rbind, lapply(unname(split(seq_len(nrow(source)), source$piece)), outline))
   if (is.null(outlines)) {
     return(NULL)

@@ -7,26 +7,30 @@ autoplot.princax_pca <- function(object, type = NULL, ...) { # nolint: object_na
   if (is.null(type)) type <- if (is.null(object$x)) "scree" else "scores"
   figure <- make_figure(object, figure_maker(type), list(...), parent.frame())
   layers <- figure$layers
-  marks <- Map(gg_layer, layers, gg_geoms(layers), names(layers) == "main", list(figure$keys))
-  parts <- c(unname(marks), gg_legend(figure, gg_frame(figure)))
-  ggplot2::ggplot(gg_data(layers$main), gg_mapping(c(x = "x", y = "y"))) + parts
+  own <- gg_own_names(layers)
+  is_main <- names(layers) == "main"
+  marks <- Map(gg_layer, layers, gg_geoms(layers), is_main, list(figure$keys), list(own))
+  parts <- c(unname(marks), gg_legend(figure, gg_frame(figure, own)))
+  ggplot2::ggplot(gg_data(layers$main, own), gg_mapping(c(x = "x", y = "y"), own)) + parts
 }
 
-gg_mapping <- function(columns) {
-  do.call(ggplot2::aes, lapply(columns, as.name))
+# What the figure's own columns are called in the ggplot. A user's `x` or `label` must stay theirs
+# to facet by, so the figure's then takes a dot in front, in every layer.
+gg_own_names <- function(layers) {
+  own <- unique(unlist(lapply(layers, function(layer) c(names(layer$data), names(layer$source)))))
+  theirs <- unique(unlist(lapply(layers, function(layer) names(layer$about))))
+  renamed <- make.unique(c(theirs, ifelse(own %in% theirs, paste0(".", own), own)))
+  stats::setNames(renamed[length(theirs) + seq_along(own)], own)
+}
+
+gg_mapping <- function(columns, own) {
+  do.call(ggplot2::aes, lapply(columns, function(column) as.name(own[[column]])))
 }
 
 # The rows' other columns come along, for facets and for layers of the user's own.
-gg_data <- function(layer) {
+gg_data <- function(layer, own) {
   data <- if (is.null(layer$source)) layer$data else layer$source
-  names(data) <- gg_names(names(data), layer)
-  about <- layer$about[setdiff(names(layer$about), names(data))]
-  list2DF(c(data, lapply(about, `[`, layer$row)))
-}
-
-# A user's `label` or `weight` must stay theirs to facet by.
-gg_names <- function(names, layer) {
-  if (is.null(layer$about)) names else sub("^(label|weight|piece)$", ".\\1", names)
+  list2DF(c(stats::setNames(data, own[names(data)]), lapply(layer$about, `[`, layer$row)))
 }
 
 # For each kind of layer: its geom, the columns that place its marks and the names of its styles.
@@ -47,7 +51,7 @@ gg_kind <- function(layer) {
   )
 }
 
-gg_layer <- function(layer, geom, is_main, keys) {
+gg_layer <- function(layer, geom, is_main, keys, own) {
   kind <- gg_kind(layer)
   mapping <- kind$places
   for (column in intersect(names(keys), names(layer$data))) {
@@ -61,21 +65,22 @@ gg_layer <- function(layer, geom, is_main, keys) {
     if (length(values) == 1L) values else rep_len(values, nrow(layer$data))
   })
   if (identical(params$alpha, 1)) params$alpha <- NULL
-  data <- if (!is_main) gg_data(layer)
-  if (is_main && layer$kind == "points" && all(lengths(params) == 1L)) data <- shuffle_rows
+  data <- if (!is_main) gg_data(layer, own)
+  is_cloud <- is_main && layer$kind == "points"
+  if (is_cloud && all(lengths(params) == 1L)) data <- function(rows) shuffle_rows(rows, own["key"])
   if (layer$kind == "arrows") params$arrow <- grid::arrow(22, grid::unit(0.07, "inches"))
   is_ellipse <- !is.null(layer$source)
-  mapping <- gg_names(c(mapping, weight = if (is_ellipse) "weight"), layer)
+  if (is_ellipse) mapping[["weight"]] <- "weight"
   ggplot2::layer(
-    geom, if (is_ellipse) gg_ellipses(layer$level) else "identity", data, gg_mapping(mapping),
+    geom, if (is_ellipse) gg_ellipses(layer$level) else "identity", data, gg_mapping(mapping, own),
     "identity", c(params, na.rm = TRUE),
-    inherit.aes = FALSE, key_glyph = if (is_main && layer$kind == "points") point_or_swatch,
+    inherit.aes = FALSE, key_glyph = if (is_cloud) point_or_swatch,
     show.legend = if (is_main) vapply(mapping, `%in%`, NA, names(keys)) else FALSE
   )
 }
 
-shuffle_rows <- function(data) {
-  if (nrow(data) > 1000L) data[drawing_order(data), ] else data
+shuffle_rows <- function(data, key) {
+  if (nrow(data) > 1000L) data[drawing_order(nrow(data), .subset2(data, key)), ] else data
 }
 
 # Outlines the rows that each panel holds.
@@ -144,7 +149,7 @@ gg_key <- function(key, order, main, is_below) {
   }))
 }
 
-gg_frame <- function(figure) {
+gg_frame <- function(figure, own) {
   limits <- list(x = figure_limits(figure, "x"), y = figure_limits(figure, "y"))
   if (!is.na(figure$asp)) {
     # ggplot2 shrinks such a panel to the data, so a flat cloud's limits widen.
@@ -169,7 +174,10 @@ gg_frame <- function(figure) {
       x = title(figure$xlab), y = title(figure$ylab), title = figure$main, subtitle = figure$sub,
       caption = figure$note
     ),
-    if (is_grid(figure)) ggplot2::facet_grid(down ~ across, scales = "free", switch = "both"),
+    if (is_grid(figure)) {
+      panels <- stats::reformulate(own[["across"]], own[["down"]])
+      ggplot2::facet_grid(panels, scales = "free", switch = "both")
+    },
     ggplot2::theme_classic(),
     ggplot2::theme(
       plot.caption.position = "plot", strip.placement = "outside", strip.clip = "off",

@@ -152,7 +152,7 @@ row_label_layer <- function(layer, labels, priority, most = 150L) {
   data <- layer$data[named, ]
   label_layer(
     data, plot_text(labels[layer$row[named]]),
-    across = data$across, down = data$down, col = inks[["text"]], cex = 0.65,
-    about = layer$about, row = layer$row[named]
+    across = data$across, down = data$down, key = data$key, shape_key = data$shape_key,
+    col = inks[["text"]], cex = 0.65, about = layer$about, row = layer$row[named]
   )
 }

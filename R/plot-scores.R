@@ -49,7 +49,8 @@ biplot_figure <- function(fit, components = NULL, colour = NULL, shape = NULL, e
                           env = parent.frame()) {
   components <- pick_components(fit, components, count = 2L)
   axes <- fit$rotation[, components, drop = FALSE]
-  spread <- if (is.null(scale)) c(1, 1) else biplot_spread(fit, components, scale)
+  if (any(scale > 0)) check_has_variance(fit, max(components), "rescale")
+  spread <- if (is.null(scale)) c(1, 1) else fit$sdev[components]^scale
   # Levels with their names leave no room for the rows' names or for ellipses.
   factors <- level_positions(fit)
   is_full <- levels && !is.null(factors)
@@ -80,14 +81,6 @@ biplot_figure <- function(fit, components = NULL, colour = NULL, shape = NULL, e
     reach = lapply(c(x = "x", y = "y"), function(side) widened(layer_range(layers, side))), asp = 1,
     note = c(cloud_note(layers), top_note(shown, length(candidates), top))
   )
-}
-
-biplot_spread <- function(fit, components, scale) {
-  if (!is_number(scale) || scale < 0 || scale > 1) {
-    abort("`scale` must be a number from 0 to 1, not ", describe(scale), ".")
-  }
-  if (scale > 0) check_has_variance(fit, max(components), "rescale")
-  fit$sdev[components]^scale
 }
 
 plane_of <- function(components, spread = c(1, 1)) {

@@ -102,6 +102,7 @@ plot_argument_rules <- local({
   are_numbers <- function(x) is.numeric(x) && length(x) > 0L && all(is.finite(x))
   limits <- rule("two finite numbers", function(x) are_numbers(x) && length(x) == 2L)
   size <- rule("positive", function(x) are_numbers(x) && all(x > 0))
+  fraction <- rule("a number from 0 to 1", function(x) is_number(x) && x >= 0 && x <= 1)
   flag <- rule("TRUE or FALSE", function(x) is_flag(x))
   list(
     xlim = limits, ylim = limits, cex = size, lwd = size,
@@ -113,7 +114,7 @@ plot_argument_rules <- local({
     asp = rule("a positive number or NA", function(x) identical(x, NA) || (is_number(x) && x > 0)),
     log = rule('"x", "y", "xy" or ""', function(x) is_string(x) && grepl("^[xy]{0,2}$", x)),
     col = rule("colours", function(x) length(x) > 0L && are_colours(x)),
-    opacity = rule("a number from 0 to 1", function(x) is_number(x) && x >= 0 && x <= 1),
+    opacity = fraction, scale = fraction,
     data = rule("a data frame or a matrix", function(x) length(dim(x)) == 2L)
   )
 })
@@ -182,13 +183,12 @@ with_opacity <- function(col, opacity) {
   grDevices::rgb(parts[1L, ], parts[2L, ], parts[3L, ], parts[4L, ] * opacity, maxColorValue = 255)
 }
 
-# A fixed shuffle, so that no group of a sorted table hides the others. Rare
-# groups go on top.
-drawing_order <- function(data) {
-  order(is_rare(data) + (seq_len(nrow(data)) * 0.6180339887498949) %% 1)
+# A fixed shuffle by multiples of the golden ratio, so that no group of a sorted table hides the
+# others. Rare groups go on top.
+drawing_order <- function(n, groups) {
+  order(is_rare(n, groups) + (seq_len(n) * 0.6180339887498949) %% 1)
 }
 
-is_rare <- function(data) {
-  n <- nrow(data)
-  if (is.factor(data$key)) (tabulate(data$key) < n / 100)[data$key] else logical(n)
+is_rare <- function(n, groups) {
+  if (is.factor(groups)) (tabulate(groups) < n / 100)[groups] else logical(n)
 }

@@ -170,14 +170,19 @@ test_that("every mark of a row stands in that row's facet alone", {
   expect_equal(as.integer(new$PANEL), as.integer(state.region[1:3]))
 })
 
-test_that("facets by a column named like one of the layers' are the user's", {
+test_that("a column named like one of the figure's own makes the same facets as any other", {
   skip_if_not_installed("ggplot2", "3.4.0")
-  for (name in c("label", "weight")) {
+  fit <- pca(USArrests, scale = TRUE)
+  built <- function(name) {
     data <- stats::setNames(data.frame(state.region), name)
-    chart <- ggplot2::autoplot(pca(USArrests), ellipse = TRUE, data = data)
-    built <- ggplot2::ggplot_build(chart + ggplot2::facet_wrap(name))
-    expect_identical(built$layout$layout[[name]], sort(unique(state.region)))
+    chart <- ggplot2::autoplot(fit, "biplot", colour = rep(c("a", "b"), 25), data = data)
+    ggplot2::ggplot_build(chart + ggplot2::facet_wrap(ggplot2::vars(.data[[name]])))$data
   }
+  expected <- built("region")
+  for (name in c("x", "y", "x0", "key", "label", "weight")) expect_equal(built(name), expected)
+
+  panels <- function(...) built_layers(ggplot2::autoplot(fit, "pairs", ...), "GeomPoint")
+  expect_equal(panels(data = data.frame(down = 1:50, .down = 0)), panels())
 })
 
 test_that("groups too small for an ellipse get none, and no note", {
