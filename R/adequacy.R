@@ -34,7 +34,7 @@ adequacy <- function(fit, data = NULL) {
     fit <- refit(fit, table, request_like(fit, k = d))
   }
   correlation <- fit_correlation(fit)
-  spectrum <- if (all(standardised_sdev(fit_standard(fit)) == 1)) {
+  spectrum <- if (all(standardised_sdev(fit) == 1)) {
     axes <- unrotated_spectrum(fit)
     list(values = axes$sdev^2, vectors = axes$rotation)
   } else {
@@ -84,7 +84,7 @@ check_correlations_exist <- function(fit, d) {
 
 fit_correlation <- function(fit) {
   axes <- unrotated_spectrum(fit)
-  root <- scale_columns(axes$rotation, axes$sdev) / standardised_sdev(fit_standard(fit))
+  root <- scale_columns(axes$rotation, axes$sdev) / standardised_sdev(fit)
   correlation <- cpp_product(root, root, transpose_b = TRUE)
   if (max(abs(diag(correlation) - 1)) > 1e-7) {
     abort("The columns' units differ too much to tell their correlations. Fit with `scale = TRUE`.")

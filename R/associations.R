@@ -112,9 +112,9 @@ describe_column <- function(column, rows) {
   k <- length(rows$mean)
   correlation <- rep(NA_real_, k)
   if (is.factor(column)) {
-    shares <- rowsum(rows$weights, as.integer(column))
-    r2 <- colSums(rowsum(rows$weighted, as.integer(column))^2 / drop(shares)) / rows$variance
-    df <- length(shares) - 1
+    fractions <- rowsum(rows$weights, as.integer(column))
+    r2 <- colSums(rowsum(rows$weighted, as.integer(column))^2 / drop(fractions)) / rows$variance
+    df <- length(fractions) - 1
   } else {
     centred <- column - sum(rows$weights * column)
     centred <- centred / max(abs(centred), 0)
@@ -133,10 +133,10 @@ describe_column <- function(column, rows) {
 describe_levels <- function(column, rows, sdev) {
   k <- length(rows$mean)
   codes <- as.integer(column)
-  shares <- drop(rowsum(rows$weights, codes))
-  offsets <- rowsum(rows$weighted, codes) / shares
-  errors <- sqrt(outer((1 - shares) / shares / (rows$n - 1), rows$variance))
-  count <- length(shares)
+  fractions <- drop(rowsum(rows$weights, codes))
+  offsets <- rowsum(rows$weighted, codes) / fractions
+  errors <- sqrt(outer((1 - fractions) / fractions / (rows$n - 1), rows$variance))
+  count <- length(fractions)
   list(
     level = rep(levels(column)[sort(unique(codes))], k), component = repeat_each(seq_len(k), count),
     mean = as.vector(scale_columns(offsets + repeat_each(rows$mean, count), sdev[seq_len(k)])),

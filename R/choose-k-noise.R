@@ -11,15 +11,22 @@ aspect_ratio <- function(spectrum, removed = 0) {
   pmin(ratio, 1 / ratio)
 }
 
-# Quantiles of the Marchenko-Pastur law, which the eigenvalues of white noise follow. With
-# x = 1 + aspect - 2 sqrt(aspect) cos(t), its density in t is proportional to sin(t)^2 / x.
+# The eigenvalues of white noise follow the Marchenko-Pastur law. With
+# x = 1 + aspect - 2 sqrt(aspect) cos(t), its density in t is proportional to sin(t)^2 / x. These
+# are its `values` and their `masses` at the middles of equal steps in t.
+marchenko_pastur_nodes <- function(aspect, steps) {
+  angles <- (seq_len(steps) - 0.5) * pi / steps
+  values <- 1 + aspect - 2 * sqrt(aspect) * cos(angles)
+  density <- sin(angles)^2 / values
+  list(values = values, masses = density / sum(density))
+}
+
+# Its quantiles, interpolated in t.
 marchenko_pastur <- function(p, aspect, steps = 256L) {
-  value <- function(angle) 1 + aspect - 2 * sqrt(aspect) * cos(angle)
-  middles <- (seq_len(steps) - 0.5) * pi / steps
-  density <- sin(middles)^2 / value(middles)
-  below <- cumsum(density) / sum(density)
+  masses <- marchenko_pastur_nodes(aspect, steps)$masses
+  below <- cumsum(masses)
   step <- findInterval(p, below) + 1L
-  value((step - (below[step] - p) / (below[step] - below[step - 1L])) * pi / steps)
+  1 + aspect - 2 * sqrt(aspect) * cos((step - (below[step] - p) / masses[step]) * pi / steps)
 }
 
 # The mean eigenvalue of white noise that would have the same quantile `p` as the spectrum.
@@ -40,7 +47,7 @@ k_above_noise <- function(spectrum) {
     return(max(k_above_uncorrelated(spectrum), k_before_gap(spectrum, late = 4)))
   }
   k <- if (spectrum$whole) k_gavish_donoho(spectrum) else k_above_remainder(spectrum)
-  # The median is no noise if over half of the components are signal. Those end in a gap.
+  # If over half of the components are signal, so is the median one. A gap then marks their end.
   k <- max(k, k_before_gap(spectrum))
   if (isTRUE(k == 0L) && spectrum$is_correlation) k_above_uncorrelated(spectrum, 1.15) else k
 }
@@ -53,7 +60,8 @@ k_above_uncorrelated <- function(spectrum, margin = 1) {
 
 # The last component that would pass the threshold if the next were the noise level. A gap within
 # the last thousandth of the variance must be `late` times as wide. The last fifth of the
-# components, or the last one, may be small by chance or through nearly dependent columns.
+# components may be small by chance or through nearly dependent columns, so a gap among them is
+# ignored. So is one before the very last, unless it is a factor of 100 after component 1 or 2.
 k_before_gap <- function(spectrum, late = 1) {
   shares <- spectrum$shares
   k <- seq_len(length(shares) - 1L)

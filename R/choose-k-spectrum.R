@@ -10,7 +10,7 @@
 new_spectrum <- function(fit, copies = NULL) {
   varying <- is_varying(fit)
   columns <- free_columns(fit)
-  # A few columns among more constant ones are data of low rank along the axes.
+  # Up to ten varying columns among more constant ones are noise-free data of low rank.
   if (columns <= min(10, sum(!varying))) columns <- length(varying)
   rows <- fit_rows(fit)
   if (!is.null(copies)) {
@@ -24,7 +24,7 @@ new_spectrum <- function(fit, copies = NULL) {
   if (is_complete) shares <- c(shares, numeric(size - length(shares)))
   list(
     shares = shares, rows = max(rows$effective - centre_cost(fit), 1), columns = columns,
-    sdev = (standardised_sdev(fit_standard(fit)) / fit$total_sdev)[varying], size = size,
+    sdev = (standardised_sdev(fit) / fit$total_sdev)[varying], size = size,
     whole = length(shares) == size, weights = relative_weights(rows$weights),
     is_correlation = is_self_scaled(fit)
   )
@@ -35,22 +35,24 @@ free_columns <- function(fit) {
   max(sum(is_varying(fit)) - length(fit$standard$levels), 1L)
 }
 
-# A covariance matrix resolves no smaller share.
+# The smallest share of variance that rounding lets a covariance matrix tell from zero.
 rounding_share <- function(shares) {
   1e-13 * shares[1L]
 }
 
 # For each fitted row, the number of the distinct row that it copies. NULL if there are no copies,
-# or if rows may be equal by nature: one is far the commonest, or they are many and discrete.
+# or if equal rows may be separate observations: at most ten rows are distinct, one is ten times as
+# common as another, or there are more distinct rows than columns and the cells take few values.
 find_copies <- function(fit) {
-  along <- function(direction) round(drop(cpp_product(fit$x, cbind(direction))) / fit$sdev[1L], 11L)
+  along <- function(axis) round(drop(cpp_product(fit$x, cbind(axis))) / fit$sdev[1L] * 1e11)
+  # Distinct rows differ along almost any direction, so one arbitrary projection is their key.
   keys <- if (!is.null(fit$x)) along(sin(seq_along(fit$sdev)))
   if (anyDuplicated(keys) == 0L) {
     return(NULL)
   }
   copies <- match(keys, unique(keys))
   counts <- tabulate(copies)
-  widest <- fit$rotation[which.max(standardised_sdev(fit_standard(fit))), ]
+  widest <- fit$rotation[which.max(standardised_sdev(fit)), ]
   most <- max(length(fit$column_sdev), if (is_whole(fit)) 2 * length(unique(along(widest))))
   if (length(counts) > 10L && length(counts) <= most && max(counts) <= 10 * min(counts)) copies
 }
@@ -89,8 +91,9 @@ find_relations <- function(fit, rank) {
   terms <- backsolve(solved$qr, solved$qr[, -first, drop = FALSE], rank)
   slopes <- t(abs(terms) / fit$column_sdev[varying][kept])
   slopes <- slopes / apply(slopes, 1L, max)
-  # A total that stands before its parts is the one positive term for the last part. With no
-  # positive term, the columns add up to a constant and none is the derived one.
+  # If a total precedes its parts, qr() drops the last part, as total - the other parts. That shows
+  # as one positive term among negative ones, and the total is dropped instead. With no positive
+  # term the columns add up to a constant, as percentages do, and all are kept.
   swaps <- colSums(terms > 1e-8) == 1L & colSums(terms < -1e-8) > 1L
   kept[max.col(t(terms), "first")[swaps]] <- solved$pivot[-first][swaps]
   if (all(terms < 0)) kept <- TRUE

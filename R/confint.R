@@ -74,9 +74,9 @@ interval_table <- function(fit, k, moments, level) {
   ))
 }
 
-# For two equal variances, the gap between their estimates over its standard error has a chi
-# distribution on 2 degrees of freedom. At its upper 5% point, the squared sine by which resampling
-# turns one axis towards the other is about this on average.
+# A component whose resampled axis turns towards a neighbour by a greater mean squared sine gets no
+# interval. This is a 5% test of equal variances: the gap between their estimates over its standard
+# error has a chi distribution on 2 degrees of freedom, and at its upper 5% point axes turn so far.
 most_mixing <- 0.055
 
 # roots          for each replicate, the cube roots of its variances over the fit's
@@ -101,7 +101,7 @@ bootstrap_moments <- function(fit, draw, k, replicates) {
   for (replicate in seq_len(replicates)) {
     drawn <- draw()
     lengths <- sqrt(.colSums(drawn$rotation^2, d, length(drawn$sdev)))
-    cosines <- cpp_product(axes, drawn$rotation, transpose_a = TRUE) / rep(lengths, each = k)
+    cosines <- cpp_product(axes, drawn$rotation, transpose_a = TRUE) / repeat_each(lengths, k)
     partners <- match_components(abs(cosines))
     closest <- cosines[cbind(seq_len(k), partners)]
     signs <- 1 - 2 * (closest < 0)
@@ -109,7 +109,7 @@ bootstrap_moments <- function(fit, draw, k, replicates) {
     matched <- scale_columns(drawn$loadings[, partners, drop = FALSE], signs / unit)
     squares <- squares + (matched - loadings)^2
     longest <- pmax.int(longest, .colSums(matched^2, d, k))
-    turns <- turns + (cosines[, partners] * rep(signs, each = k) - own_cosines)^2
+    turns <- turns + (cosines[, partners] * repeat_each(signs, k) - own_cosines)^2
     to_spare <- to_spare + .rowSums(cosines[, -partners]^2, k, ncol(cosines) - k)
     away <- away + 1 - closest^2
     progress(replicate / replicates)

@@ -15,8 +15,8 @@ is_whole <- function(fit) {
   fit$basis$whole
 }
 
-# The fit on its principal axes. Analyses that a rotation cannot change start here, and give `k`
-# so that it is refused if it parts rotated components.
+# The fit on its principal axes, where analyses start that a rotation cannot change. Rotated
+# components span the principal subspace only all together, so a smaller `k` is refused.
 principal <- function(fit, k = NULL, scores = TRUE) {
   basis <- .subset2(fit, "basis")
   if (is.null(basis$turn)) {
@@ -39,6 +39,12 @@ principal <- function(fit, k = NULL, scores = TRUE) {
 # How many principal components make up the first k that the fit shows.
 principal_count <- function(fit, k) {
   if (is.null(.subset2(fit, "basis")$turn)) k else length(fit$sdev)
+}
+
+# Their axes.
+principal_axes <- function(fit, k) {
+  basis <- .subset2(fit, "basis")
+  if (is.null(basis$turn)) first_columns(fit$rotation, k) else basis$principal$rotation
 }
 
 # The first k scores that the fit shows, from principal ones.
@@ -64,7 +70,8 @@ score_covariances <- function(fit, slopes, k) {
   first_columns(if (is.null(fit$phi)) pattern else pattern %*% fit$phi, k)
 }
 
-# The vectors whose covariances with a column are its slopes on these whitened scores.
+# Whitened scores times their inverse correlations. A column's covariances with these are its
+# regression slopes on the scores.
 dual_scores <- function(fit, whitened) {
   if (is.null(fit$phi)) whitened else whitened %*% solve(fit$phi)
 }
@@ -91,12 +98,14 @@ keep_components <- function(fit, k) {
   )
 }
 
-# Components below the accuracy promise's floor cannot be told from zero. Where
-# the columns' units explain a small component, it is real.
+# A component below 1e-13 of the first cannot be told from zero. A whole fit of up to ten columns
+# is accurate in any units (see ?pca), so there the bar follows the columns that a component uses.
 is_null_component <- function(fit) {
-  own_units <- colSums(abs(fit$rotation) * standardised_sdev(fit_standard(fit)))
-  reference <- if (is_whole(fit) && nrow(fit$rotation) <= 10L) own_units else Inf
-  unname(fit$sdev <= 1e-13 * pmin(fit$sdev[1L], reference))
+  reference <- fit$sdev[1L]
+  if (is_whole(fit) && nrow(fit$rotation) <= 10L) {
+    reference <- pmin.int(reference, standardised_sdev(fit) %*% abs(fit$rotation))
+  }
+  fit$sdev <= 1e-13 * reference
 }
 
 check_has_variance <- function(fit, k, action) {

@@ -1,21 +1,28 @@
 # A fit keeps no data. These functions find its rows again, for the analyses that need them.
 
-# A row of weight zero may lie outside the span of a whole fit of wide data.
+# Whether the scores rebuild the data. Even a whole fit of wide data may not span a row of weight 0.
 holds_its_rows <- function(fit) {
   is_whole(fit) && !is.null(fit$x) && !any(fit$residual_norm > 0, na.rm = TRUE)
+}
+
+check_holds_its_rows <- function(fit, purpose) {
+  if (!holds_its_rows(fit)) {
+    abort(
+      purpose, " needs the cells, which this fit cannot rebuild. ",
+      "Give the fitted `data`, as in `data = x`."
+    )
+  }
 }
 
 # The fitted rows in their own units: from `data`, or else rebuilt from a fit
 # that holds them all. `purpose` starts the error where neither will do.
 fitted_table <- function(fit, data, env, purpose) {
   if (is.null(data)) {
-    if (!holds_its_rows(fit)) {
-      abort(purpose, " needs the cells, which this fit cannot rebuild. Give them as `data`.")
-    }
-    cells <- rebuild_rows(fit, fit$x, fitted_design(fit))
+    check_holds_its_rows(fit, purpose)
+    cells <- rebuild_rows(fit, scores_table(fit$x), fitted_design(fit))
     # Scaling would blow up the rounding errors of a constant column.
     constant <- !is_varying(given_standard(fit_standard(fit)))
-    cells[, constant] <- rep(rep_len(fit$center, ncol(cells))[constant], each = nrow(cells))
+    cells[, constant] <- repeat_each(rep_len(fit$center, ncol(cells))[constant], nrow(cells))
     indicators <- indicator_columns(fit$standard$levels, ncol(cells))
     cells[, indicators] <- round(cells[, indicators])
     return(with_fitted_conditions(as_table(cells), fit))
@@ -46,7 +53,7 @@ observed_table <- function(fit, table) {
 # remembers of each column.
 check_same_columns <- function(fit, table) {
   weights <- row_weights(fit)
-  statistics <- cpp_column_statistics(table$cells, weights, !is.null(fit$standard$fill))
+  statistics <- cpp_column_statistics(table$cells, weights, !is.null(fit$standard[["fill"]]))
   totals <- weight_totals(weights, table$n)
   request <- list(center = unname(fit$center), scale = FALSE)
   sdev <- new_standard(statistics, totals, request, NULL)$column_sdev

@@ -19,11 +19,13 @@ rotated_method <- function(method, rotation) {
   replace(method, "rotation", list(rotation))
 }
 
-# How many components a refit must hold for its first k to be like those of the fit.
+# How many components a refit needs to reproduce the fit's first k. Rotated and imputed components
+# change with their number.
 refit_components <- function(fit, k) {
   if (fit$method$nested && is.null(fit$method$rotation)) k else length(fit$sdev)
 }
 
+# The degrees of freedom that the centre and any conditions use up.
 centre_cost <- function(fit) {
   fit$method$spent
 }

@@ -5,10 +5,9 @@ open_fit <- function(fit) {
     abort("`fit` must be a result of `princax::pca()`, not ", describe(fit), ".")
   }
   version <- .subset2(fit, "format_version")
-  check_format_version(version, fit_format_version, "fit")
-  if (version < 2L) {
-    check_fit_fields(fit, has_parts = FALSE)
-    fit <- migrate_fit_1(fit)
+  if (!identical(version, fit_format_version)) {
+    check_format_version(version, fit_format_version, "fit")
+    if (version < 2L) fit <- migrate_fit_1(fit)
   }
   check_fit_fields(fit)
   fit
@@ -21,6 +20,7 @@ check_fit_fields <- function(fit, has_parts = TRUE) {
 
 # Version 1 had the documented fields and no record of its method, which is read off them here.
 migrate_fit_1 <- function(old) {
+  check_fit_fields(old, has_parts = FALSE)
   is_own_scale <- is.numeric(old$scale) && all(old$column_sdev == old$scale | old$column_sdev == 0)
   request <- new_request(
     center = if (is.null(old$center_low)) old[["center"]] else TRUE,

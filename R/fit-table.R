@@ -93,7 +93,7 @@ usable_rows <- function(table, missing) {
   omitted <- integer()
   # The means do not show gaps in rows of weight zero.
   if (missing == "omit" && any(weights == 0)) omitted <- cpp_find_gaps(table$cells, NULL)$rows
-  # A chunk whose weights are all zero has no mean, and yet no gap.
+  # Gaps show as missing means, but so do weights that are all zero, as a chunk's may be.
   if (length(lacking) > 0L || (anyNA(statistics$mean) && (is.null(weights) || any(weights > 0)))) {
     gaps <- find_gaps(table, weights)
     if (missing != "omit" && anyNA(table$weights)) abort_missing(NULL, NULL)

@@ -70,7 +70,7 @@ variables <- function(fit, newdata = NULL, k = NULL) {
 active_columns <- function(fit, k) {
   list(
     rotation = first_columns(fit$rotation, principal_count(fit, k)),
-    sdev = standardised_sdev(fit_standard(fit)), varying = is_varying(fit)
+    sdev = standardised_sdev(fit), varying = is_varying(fit)
   )
 }
 
@@ -124,7 +124,7 @@ observations <- function(fit, newdata = NULL, k = NULL) {
   fit <- open_fit(fit)
   k <- check_components(fit, k)
   table <- if (!is.null(newdata)) newdata_table(fit, newdata, parent.frame())
-  rows <- row_positions(principal(fit), table, length(fit$sdev))
+  rows <- row_positions(principal(fit), table, principal_count(fit, k))
   unit <- fit$total_sdev
   within <- rowSums((rows$x / unit)^2)
   scores <- shown_scores(fit, rows$x)

@@ -157,7 +157,7 @@ scale_error <- function(fit, model) {
   }
   loadings <- scale_columns(first_columns(fit$rotation, model$k), fit$sdev[seq_len(model$k)])
   df <- model$n - model$centre
-  noise <- (standardised_sdev(fit_standard(fit))^2 - rowSums(loadings^2)) * df / (df - model$k)
+  noise <- (standardised_sdev(fit)^2 - rowSums(loadings^2)) * df / (df - model$k)
   2 * sum(noise^2) / max(df - 2, 1) / fit$total_sdev^2
 }
 

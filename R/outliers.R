@@ -56,17 +56,23 @@
 outliers <- function(fit, newdata = NULL, k = NULL, alpha = 0.05, contributions = FALSE,
                      data = NULL) {
   fit <- open_fit(fit)
-  tests <- outlier_tests(fit, newdata, k, alpha, contributions, data, parent.frame())
+  check_flag(contributions, "contributions")
+  tests <- outlier_tests(fit, newdata, k, alpha, data, parent.frame())
+  if (contributions) {
+    parts <- attr(tests, "explain")(seq_len(nrow(tests)))
+    for (name in names(parts)) tests[[name]] <- parts[[name]]
+  }
+  attr(tests, "explain") <- NULL
   for (name in intersect(c("q", "q_limit", "q_contribution"), names(tests))) {
     tests[[name]] <- (sqrt(tests[[name]]) * fit$total_sdev)^2
   }
   tests
 }
 
-# outliers() with Q as a share of the total variance, which cannot overflow.
-outlier_tests <- function(fit, newdata, k, alpha, contributions, data, env) {
+# outliers() with Q as a share of the total variance, which cannot overflow. The attribute
+# `explain` is a function from the positions of some rows to their contributions.
+outlier_tests <- function(fit, newdata, k, alpha, data, env) {
   check_share(alpha, "alpha")
-  check_flag(contributions, "contributions")
   fit <- principal(fit, k)
   k <- leading_components(fit, k)
   check_has_variance(fit, k, "measure distances along")
@@ -85,10 +91,10 @@ outlier_tests <- function(fit, newdata, k, alpha, contributions, data, env) {
     t2 = rows$t2, t2_limit = for_rows(t2_limit), q = rows$q, q_limit = for_rows(q_limit),
     outlier = fails_tests(rows, model, alpha, weights)
   )
-  if (contributions) result <- c(result, variable_parts(fit, table, rows))
 
   labels <- if (is_new) row_ids(rows$x) else row_ids(rows$x, row_numbers(fit))
   if (is.character(labels)) labels <- make.unique(replace(labels, is.na(labels), "NA"))
+  attr(result, "explain") <- function(at) variable_parts(fit, table, rows, at)
   structure(result, class = "data.frame", row.names = labels, k = k, alpha = alpha)
 }
 
@@ -109,18 +115,22 @@ fails_tests <- function(rows, model, alpha, weights = model$weights) {
 }
 
 # Each variable's term in z'V diag(1 / sdev^2) V'z and in the squared residual.
-variable_parts <- function(fit, table, rows) {
-  if (is.null(table) && !holds_its_rows(fit)) {
-    abort("`contributions` need the cells, which this fit cannot rebuild. Give them as `data`.")
-  }
+variable_parts <- function(fit, table, rows, at) {
+  if (is.null(table)) check_holds_its_rows(fit, "Finding the contributions")
   expand <- function(scores, axes) cpp_product(scores, axes, transpose_b = TRUE)
-  cells <- if (is.null(table)) expand(fit$x, fit$rotation) else completed_rows(fit, table)
-  axes <- first_columns(fit$rotation, ncol(rows$x))
+  cells <- if (is.null(table)) {
+    expand(fit$x[at, , drop = FALSE], fit$rotation)
+  } else {
+    completed_rows(fit, table, at)
+  }
+  scores <- rows$x[at, , drop = FALSE]
+  axes <- first_columns(fit$rotation, ncol(scores))
   inverse <- 1 / fit$sdev[seq_len(ncol(axes))]
-  gradient <- expand(scale_columns(rows$x, inverse), scale_columns(axes, inverse))
+  gradient <- expand(scale_columns(scores, inverse), scale_columns(axes, inverse))
   parts <- list(
-    t2_contribution = rows$factors$t2 * cells * gradient,
-    q_contribution = rows$factors$q * ((cells - expand(rows$x, axes)) / fit$total_sdev)^2
+    t2_contribution = rows$factors$t2[at] * cells * gradient,
+    q_contribution = rows$factors$q[at] * ((cells - expand(scores, axes)) / fit$total_sdev)^2
   )
-  lapply(parts, array, dim = dim(cells), dimnames = list(rownames(rows$x), variable_names(fit)))
+  labels <- list(rownames(scores), variable_names(fit))
+  lapply(parts, `attributes<-`, list(dim = dim(cells), dimnames = labels))
 }

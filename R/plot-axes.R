@@ -41,13 +41,13 @@ axes_figure <- function(fit, components = NULL, columns = NULL, data = NULL, env
 }
 
 shift <- function(xy, center) {
-  xy + rep(center, each = nrow(xy))
+  xy + repeat_each(center, nrow(xy))
 }
 
 # The two plotted columns' `cells`, and the `scores` of the same rows.
 axes_rows <- function(fit, data, columns, axes, center, env) {
   if (is.null(data)) {
-    if (!holds_its_rows(fit)) abort("The fit cannot rebuild its data. Give them, as in `data = x`.")
+    check_holds_its_rows(fit, "This plot")
     cells <- shift(fit$x %*% axes, center)
     about <- plotted_rows(fit)$about
     return(list(cells = cells, scores = fit$x, about = about, row = seq_len(nrow(cells))))

@@ -77,7 +77,7 @@ draw_key <- function(block, x, y, legend) {
   across <- rep_len(block$x, length(key$labels))
   down <- rep_len(block$y, length(key$labels))
   if (is_ramp(key)) {
-    # Each strip reaches the far end, so that no hairline shows between strips.
+    # The strips overlap, each reaching the bar's far end, so that no hairline shows between them.
     along <- (0:63) / 64
     is_below <- legend$side == 1L
     bar <- block$bar

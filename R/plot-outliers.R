@@ -4,7 +4,7 @@
 # the fitted ones, where the fit knows them.
 outliers_figure <- function(fit, k = NULL, alpha = 0.05, newdata = NULL, labels = TRUE,
                             data = NULL, env = parent.frame()) {
-  tests <- plotted_tests(fit, newdata, k, alpha, FALSE, data, env)
+  tests <- plotted_tests(fit, newdata, k, alpha, data, env)
   k <- attr(tests, "k")
   is_new <- !is.null(newdata)
   # Transposed data have no columns that describe the rows.
@@ -30,7 +30,6 @@ outliers_figure <- function(fit, k = NULL, alpha = 0.05, newdata = NULL, labels 
     )
   }
   main <- points(tests, verdict, rows)
-  main$about <- c(main$data["key"], rows$about)
   text <- row_labels(rows, labels)
   # Where every row has a label, only the worst outliers show theirs.
   is_choice <- anyNA(text)
@@ -38,7 +37,7 @@ outliers_figure <- function(fit, k = NULL, alpha = 0.05, newdata = NULL, labels 
   layers <- list(
     dashed_layer(x = t2$limit), dashed_layer(y = q$limit),
     fitted = if (is_new && !(is.null(fit$x) && is.null(data))) {
-      points(plotted_tests(fit, NULL, k, alpha, FALSE, data, env), 4L, fitted)
+      points(plotted_tests(fit, NULL, k, alpha, data, env), 4L, fitted)
     },
     main = main, labels = row_label_layer(main, text, excess, if (is_choice) 150L else 10L)
   )
@@ -55,8 +54,8 @@ outliers_figure <- function(fit, k = NULL, alpha = 0.05, newdata = NULL, labels 
   )
 }
 
-plotted_tests <- function(fit, newdata, k, alpha, contributions, data, env) {
-  tests <- outlier_tests(fit, newdata, k, alpha, contributions, data, env)
+plotted_tests <- function(fit, newdata, k, alpha, data, env) {
+  tests <- outlier_tests(fit, newdata, k, alpha, data, env)
   if (nrow(tests) == 0L) abort("`newdata` has no rows to plot.")
   tests
 }
@@ -90,7 +89,7 @@ contributions_figure <- function(fit, components = NULL, top = NULL, labels = NU
     ))
   }
   if (!is.null(components)) abort("An alarm takes `k`, and no `components`.")
-  tests <- plotted_tests(fit, newdata, k, if (is.null(alpha)) 0.05 else alpha, TRUE, data, env)
+  tests <- plotted_tests(fit, newdata, k, if (is.null(alpha)) 0.05 else alpha, data, env)
   ids <- attr(tests, "row.names")
   if (is_number(row) && is.null(newdata) && length(fit$omitted) > 0L) {
     # A fitted row keeps the number that it had in the data.
@@ -98,10 +97,8 @@ contributions_figure <- function(fit, components = NULL, top = NULL, labels = NU
     if (is.na(row)) abort("`row` is none of the fitted rows. Was it omitted for its gaps?")
   }
   row <- if (is.null(row)) which.max(limit_excess(tests)) else pick(row, ids, "row", count = 1L)
-  parts <- cbind(
-    tests$t2_contribution[row, ] / tests$t2_limit[row],
-    tests$q_contribution[row, ] / tests$q_limit[row]
-  )
+  parts <- t(do.call(rbind, attr(tests, "explain")(row)))
+  parts <- scale_columns(parts, 1 / c(tests$t2_limit[row], tests$q_limit[row]))
   if (anyNA(parts)) abort("Row ", enumerate(ids[row]), " has no statistics. Pick another `row`.")
   colnames(parts) <- sprintf("%s: %.2f x limit", c("T2", "Q"), colSums(parts))
   variables_figure(

@@ -11,7 +11,7 @@ unshrinking_factors <- function(fit, k) {
   counts <- c(rep(1, length(known)), rest$counts)
   d <- nrow(fit$rotation)
   factors <- vapply(seq_len(k), function(i) {
-    # The sampling error of a difference: that of the noise, and that of a signal above it.
+    # The standard error of a gap between eigenvalues: a term for noise, and one for signal.
     smaller <- pmin(values, known[i])
     blur <- smaller / sqrt(max(n, d)) + 3 * pmax(smaller - 1 / min(n, d), 0) / sqrt(n)
     terms <- counts * values / complex(real = known[i] - values, imaginary = blur)
@@ -21,19 +21,16 @@ unshrinking_factors <- function(fit, k) {
 }
 
 # The eigenvalues that a truncated fit lacks, as nodes of a Marchenko-Pastur law with their mean.
-# Columns of unequal leftover variance widen the law as fewer equal ones would.
-unseen_eigenvalues <- function(fit, known, n, nodes = 200L) {
+# Columns with unequal leftover variances v count as sum(v)^2 / sum(v^2) equal ones.
+unseen_eigenvalues <- function(fit, known, n) {
   count <- min(n, sum(is_varying(fit))) - length(known)
   share <- 1 - sum(known)
   if (count < 1 || share <= 1e-12) {
     return(NULL)
   }
   explained <- drop(fit$rotation^2 %*% variance_ratio(fit))
-  leftover <- pmax((standardised_sdev(fit_standard(fit)) / fit$total_sdev)^2 - explained, 0)
+  leftover <- pmax((standardised_sdev(fit) / fit$total_sdev)^2 - explained, 0)
   sides <- c(n - length(known), sum(leftover)^2 / sum(leftover^2))
-  aspect <- min(sides) / max(sides)
-  angles <- pi * (seq_len(nodes) - 0.5) / nodes
-  values <- 1 + aspect + 2 * sqrt(aspect) * cos(angles)
-  density <- sin(angles)^2 / values
-  list(values = pmin(values * share / count, min(known)), counts = count * density / sum(density))
+  law <- marchenko_pastur_nodes(min(sides) / max(sides), 200L)
+  list(values = pmin(law$values * share / count, min(known)), counts = count * law$masses)
 }

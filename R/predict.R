@@ -43,15 +43,19 @@
 predict.princax_pca <- function(object, newdata = NULL, k = NULL, whiten = FALSE,
                                 condition = NULL, unshrink = FALSE, ...) {
   check_no_dots(...)
-  object <- open_fit(object)
-  k <- check_components(object, k)
+  fit <- open_fit(object)
+  k <- check_components(fit, k)
   if (!missing(whiten)) check_flag(whiten, "whiten")
   if (!missing(unshrink)) check_flag(unshrink, "unshrink")
-  if (whiten) check_has_variance(object, k, "whiten")
+  if (whiten) check_has_variance(fit, k, "whiten")
   how <- list(
     k = k, whiten = whiten, condition = condition, unshrink = unshrink, env = parent.frame()
   )
-  as_source(newdata)$predict(object, how)
+  # Making a source would add a tenth to the time of one row.
+  if (is.matrix(newdata) && is.numeric(newdata)) {
+    return(predict_rows(fit, newdata, how))
+  }
+  as_source(newdata)$predict(fit, how)
 }
 
 # predict() for rows in memory. NULL stands for the fitted rows.
@@ -74,14 +78,16 @@ predict_rows <- function(fit, rows, how) {
 # The scores `x` of a table that has the fit's columns and, on request, each
 # row's `residual_norm` after k components.
 project <- function(fit, table, k = length(fit$sdev), residuals = FALSE, unshrink = FALSE) {
-  axes <- principal(fit, scores = FALSE)
-  leading <- first_columns(axes$rotation, principal_count(fit, k))
-  projected <- cpp_project(table, fit_standard(fit), leading, residuals)
+  rotation <- principal_axes(fit, k)
+  projected <- cpp_project(table, fit_standard(fit), rotation, residuals)
   if (!projected$finite) {
-    gaps <- find_gaps(table, argument = "newdata")
-    projected <- project_partial_rows(axes, table, gaps$rows, projected)
+    rows <- find_gaps(table, argument = "newdata")$rows
+    projected <- project_partial_rows(principal(fit, scores = FALSE), table, rows, projected)
   }
-  if (unshrink) projected$x <- scale_columns(projected$x, unshrinking_factors(axes, ncol(leading)))
+  if (unshrink) {
+    factors <- unshrinking_factors(principal(fit, scores = FALSE), ncol(rotation))
+    projected$x <- scale_columns(projected$x, factors)
+  }
   projected$x <- shown_scores(fit, projected$x, k)
   projected
 }

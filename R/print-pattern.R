@@ -4,7 +4,7 @@ print_pattern <- function(fit, digits, cutoff, most = 100L) {
     abort("`cutoff` must be a number from 0 to 1, not ", describe(cutoff), ".")
   }
   decimals <- function(values) formatC(round(values, digits) + 0, digits, format = "f")
-  own_sdev <- ifelse(is_varying(fit), standardised_sdev(fit_standard(fit)), Inf)
+  own_sdev <- ifelse(is_varying(fit), standardised_sdev(fit), Inf)
   pattern <- fit$loadings / own_sdev
   communality <- pmin(rowSums(pattern * (pattern %*% fit$phi)), 1)
   home <- max.col(abs(pattern), "first")

@@ -102,8 +102,11 @@ print_scale_hint <- function(fit) {
 
 # Names for display, also where the data had none.
 variable_names <- function(fit) {
-  names <- rownames(fit$rotation)
-  if (is.null(names)) names <- character(nrow(fit$rotation))
+  filled_names(rownames(fit$rotation), nrow(fit$rotation))
+}
+
+filled_names <- function(names, count) {
+  if (is.null(names)) names <- character(count)
   blanks <- which(is_blank(names))
   replace(names, blanks, paste0("V", blanks))
 }

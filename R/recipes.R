@@ -88,7 +88,7 @@ bake.step_princax <- function(object, new_data, ...) {
   if (!object$keep_original_cols) new_data <- new_data[!names(new_data) %in% object$columns]
   taken <- intersect(colnames(scores), names(new_data))
   if (length(taken) > 0L) abort("The data already have ", enumerate(taken), ". Change `prefix`.")
-  as_tibble_columns(c(new_data, as.data.frame(scores)))
+  as_tibble_columns(c(new_data, matrix_columns(scores)))
 }
 
 #' @rdname step_princax

@@ -31,27 +31,30 @@ reconstruct <- function(fit, scores = fit$x, whiten = FALSE, condition = NULL) {
   fit <- open_fit(fit)
   check_flag(whiten, "whiten")
   is_own <- missing(scores)
-  if (is_own) {
-    scores <- fit_scores(fit)
-    whiten <- FALSE
+  if (is_own && is.null(condition)) {
+    return(fitted(fit))
   }
+  fit <- unclass(fit)
+  if (is_own) scores <- fit_scores(fit)
   if (is.numeric(scores) && is.null(dim(scores))) scores <- t(scores)
-  design <- if (is_own && is.null(condition)) {
-    fitted_design(fit)
-  } else {
-    scores_design(fit$standard$condition, condition, as_table(scores, "scores"))
-  }
-  as_given(fit, rebuild_rows(fit, scores, design, whiten))
-}
-
-rebuild_rows <- function(fit, scores, design, whiten = FALSE) {
   table <- as_table(scores, "scores")
+  design <- scores_design(fit$standard$condition, condition, table)
   components <- score_components(fit, table)
   axes <- fit$rotation[, components, drop = FALSE]
-  if (whiten) axes <- scale_columns(axes, fit$sdev[components])
+  if (whiten && !is_own) axes <- scale_columns(axes, fit$sdev[components])
+  as_given(fit, rebuild_rows(fit, table, design, axes))
+}
+
+# Rows in their own units, from a table of their scores and the design of their conditions.
+rebuild_rows <- function(fit, scores, design, axes = first_columns(fit$rotation, scores$d),
+                         center = fit$center) {
   if (is.numeric(fit$scale)) axes <- axes * fit$scale
-  rows <- cpp_reconstruct(table, axes, if (is.numeric(fit$center)) fit$center)
+  rows <- cpp_reconstruct(scores, axes, if (is.numeric(center)) center)
   if (is.null(design)) rows else rows + condition_effects(fit_standard(fit), design)
+}
+
+scores_table <- function(scores) {
+  new_table(scores, dim(scores), dimnames(scores))
 }
 
 score_components <- function(fit, table) {
@@ -81,8 +84,9 @@ score_components <- function(fit, table) {
 #' @export
 fitted.princax_pca <- function(object, k = NULL, ...) {
   check_no_dots(...)
-  object <- open_fit(object)
-  as_given(object, rebuild_rows(object, predict(object, k = k), fitted_design(object)))
+  fit <- unclass(open_fit(object))
+  scores <- first_columns(fit_scores(fit), check_components(fit, k))
+  as_given(fit, rebuild_rows(fit, scores_table(scores), fitted_design(fit)))
 }
 
 #' @rdname reconstruct
@@ -90,24 +94,23 @@ fitted.princax_pca <- function(object, k = NULL, ...) {
 #' @export
 residuals.princax_pca <- function(object, data = NULL, k = NULL, ...) {
   check_no_dots(...)
-  object <- open_fit(object)
-  k <- check_components(object, k)
+  fit <- unclass(open_fit(object))
+  k <- check_components(fit, k)
   if (is.null(data)) {
-    if (!holds_its_rows(object)) {
-      abort("The fit cannot rebuild its data. Give them, as in `residuals(fit, data = x)`.")
-    }
-    return(fitted(object) - fitted(object, k))
+    check_holds_its_rows(fit, "`residuals()`")
+    # The later components themselves, since a difference of rebuilt rows would lose their digits.
+    later <- fit$rotation
+    later[, seq_len(k)] <- 0
+    return(as_given(fit, rebuild_rows(fit, scores_table(fit$x), NULL, later, center = FALSE)))
   }
-  table <- residuals_table(object, data, parent.frame())
-  cells <- table_matrix(table)
-  kept <- find_fitted_rows(object, table$n)
-  # Other data of the same length have no gaps in just those rows.
-  if (length(kept) > 0L && anyNA(cells[-kept, ])) {
-    table <- select_rows(table, kept)
-    cells <- table_matrix(table)
+  table <- residuals_table(fit, data, parent.frame())
+  if (length(fit$omitted) > 0L && table$n == fit$rows$count + length(fit$omitted)) {
+    # Other data of the same length have no gaps in just those rows.
+    if (anyNA(table_matrix(table, fit$omitted))) table <- select_rows(table, row_numbers(fit))
   }
-  table$cells <- cells
-  as_given(object, cells - rebuild_rows(object, project(object, table, k)$x, table$design))
+  table$cells <- table_matrix(table)
+  scores <- scores_table(project(fit, table, k)$x)
+  as_given(fit, table$cells - rebuild_rows(fit, scores, table$design))
 }
 
 # Under conditions, rows are taken for the fitted ones unless they bring their own.

@@ -1,5 +1,4 @@
-# Fits and summaries are plain lists that anyone can edit or load from a file, so
-# each use begins by checking that their parts still agree.
+# The errors for a saved fit or summary that is too new, or that was edited.
 
 check_format_version <- function(version, newest, noun) {
   if (!is_number(version) || version > newest) {

@@ -15,8 +15,8 @@
 #' @param ... Must be empty.
 #' @return A tibble.
 #' * `tidy()`: `row`, `PC` and `value` for scores; `column`, `PC` and `value`
-#'   for loadings; `PC`, `std.dev`, `percent` and `cumulative` for eigenvalues.
-#'   As in broom, `percent` is a share from 0 to 1.
+#'   for loadings, which are the fit's `rotation`; `PC`, `std.dev`, `percent` and
+#'   `cumulative` for eigenvalues. As in broom, `percent` is a share from 0 to 1.
 #' * `augment()`: `.rownames`, the given columns, and the scores as
 #'   `.fittedPC1`, `.fittedPC2` and so on.
 #' * `glance()`: one row with `nobs`, `n.columns`, `n.components`,
@@ -102,7 +102,7 @@ observation_rows <- function(fit, data) {
     return(data)
   }
   table <- oriented_table(fit, file_rows(data), "data")
-  cells <- if (is_table || is.list(table$cells)) as.data.frame(table_matrix(table))
+  cells <- if (is_table || is.list(table$cells)) matrix_columns(table_matrix(table))
   names <- if (is.null(table$row_names)) seq_len(table$n) else make.unique(table$row_names)
   new_frame(c(list(), cells, table$aside), names)
 }
@@ -125,11 +125,19 @@ long_tibble <- function(values, id_name, numbers = seq_len(nrow(values))) {
   as_tibble_columns(stats::setNames(columns, c(id_name, "PC", "value")))
 }
 
-with_scores <- function(data, scores, row_names = NULL) {
-  if (!is.null(data) && !is.data.frame(data)) data <- as.data.frame(as.matrix(data))
-  if (is.null(row_names)) row_names <- rownames(data)
-  names <- paste0(".fitted", colnames(scores))
-  fitted <- lapply(stats::setNames(seq_along(names), names), function(j) unname(scores[, j]))
-  given <- .subset(data, !names(data) %in% c(".rownames", names))
+with_scores <- function(data, scores, row_names = rownames(data)) {
+  if (!is.null(data) && !is.data.frame(data)) {
+    row_names <- row_ids(data)
+    data <- matrix_columns(as.matrix(data))
+  }
+  fitted <- matrix_columns(scores, paste0(".fitted", colnames(scores)))
+  given <- .subset(data, !names(data) %in% c(".rownames", names(fitted)))
   as_tibble_columns(c(list(.rownames = as.character(row_names)), given, fitted))
+}
+
+# as.data.frame() would spend most of its time on the row names.
+matrix_columns <- function(values, names = filled_names(colnames(values), ncol(values))) {
+  force(names)
+  dimnames(values) <- NULL
+  stats::setNames(lapply(seq_along(names), function(j) values[, j]), names)
 }

@@ -32,8 +32,8 @@ without scores projects \code{data} as it would \code{newdata}.}
 A tibble.
 \itemize{
 \item \code{tidy()}: \code{row}, \code{PC} and \code{value} for scores; \code{column}, \code{PC} and \code{value}
-for loadings; \code{PC}, \code{std.dev}, \code{percent} and \code{cumulative} for eigenvalues.
-As in broom, \code{percent} is a share from 0 to 1.
+for loadings, which are the fit's \code{rotation}; \code{PC}, \code{std.dev}, \code{percent} and
+\code{cumulative} for eigenvalues. As in broom, \code{percent} is a share from 0 to 1.
 \item \code{augment()}: \code{.rownames}, the given columns, and the scores as
 \code{.fittedPC1}, \code{.fittedPC2} and so on.
 \item \code{glance()}: one row with \code{nobs}, \code{n.columns}, \code{n.components},

@@ -53,3 +53,10 @@ test_that("reconstruct() takes any of the components, by name", {
   expect_refusal(reconstruct(fit, cbind(PC1 = 1, PC9 = 2)), "`PC9`")
   expect_refusal(reconstruct(prcomp(case_a)), "princax::pca")
 })
+
+test_that("the residuals of a whole fit keep their digits beside a large mean", {
+  x <- cbind(a = c(1, 2, 4, 7, 11), b = c(20, 10, 50, 30, 90))
+  peer <- stats::prcomp(x)
+  second <- tcrossprod(peer$x[, 2], peer$rotation[, 2])
+  expect_equal(residuals(pca(x + 1e14), k = 1), second, ignore_attr = TRUE)
+})
