@@ -37,10 +37,6 @@ cpp_unsound_field <- function(fit, has_parts) {
     .Call(`_princax_cpp_unsound_field`, fit, has_parts)
 }
 
-cpp_observed_means <- function(cells, weights) {
-    .Call(`_princax_cpp_observed_means`, cells, weights)
-}
-
 cpp_cross_validate <- function(problem, progress) {
     .Call(`_princax_cpp_cross_validate`, problem, progress)
 }
@@ -139,6 +135,14 @@ cpp_column_statistics <- function(cells, weights, fills_gaps = FALSE) {
 
 cpp_find_gaps <- function(cells, weights) {
     .Call(`_princax_cpp_find_gaps`, cells, weights)
+}
+
+cpp_observed_statistics <- function(cells, weights) {
+    .Call(`_princax_cpp_observed_statistics`, cells, weights)
+}
+
+cpp_without_rows <- function(matrix, omitted, row_names, column_names) {
+    .Call(`_princax_cpp_without_rows`, matrix, omitted, row_names, column_names)
 }
 
 cpp_new_early_cross <- function(standard_of) {

@@ -17,7 +17,7 @@ new_gap_problem <- function(cells, weights, request) {
   gaps <- arrayInd(which(is.na(cells)), dim(cells))
   check_no_empty_line(gaps, rows, cells)
 
-  standard <- observed_standard(cells, gaps, weights, request)
+  standard <- observed_standard(cells, weights, request)
   total_sdev(standard) # stops where no column varies
   sdev <- unname(standardised_sdev(standard) * is_varying(standard))
   scale <- unname(standard$scale)
@@ -84,11 +84,8 @@ name_rows <- function(positions) {
 }
 
 # The centre and scale of the observed cells.
-observed_standard <- function(cells, gaps, weights, request) {
-  observed <- cpp_observed_means(cells, weights)
-  cells[gaps] <- observed$mean[gaps[, 2L]]
-  statistics <- cpp_column_statistics(cells, weights)
-  statistics$spread <- statistics$spread / sqrt(observed$share)
+observed_standard <- function(cells, weights, request) {
+  statistics <- cpp_observed_statistics(cells, weights)
   # The fit of the completed table warns of constant columns.
   suppressWarnings(
     new_standard(statistics, weight_totals(weights, nrow(cells)), request, colnames(cells)),

@@ -119,17 +119,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_observed_means
-Rcpp::List cpp_observed_means(SEXP cells, SEXP weights);
-RcppExport SEXP _princax_cpp_observed_means(SEXP cellsSEXP, SEXP weightsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_observed_means(cells, weights));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_cross_validate
 Rcpp::List cpp_cross_validate(SEXP problem, SEXP progress);
 RcppExport SEXP _princax_cpp_cross_validate(SEXP problemSEXP, SEXP progressSEXP) {
@@ -408,6 +397,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_observed_statistics
+Rcpp::List cpp_observed_statistics(SEXP cells, SEXP weights);
+RcppExport SEXP _princax_cpp_observed_statistics(SEXP cellsSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_observed_statistics(cells, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_without_rows
+Rcpp::RObject cpp_without_rows(SEXP matrix, const std::vector<int>& omitted, SEXP row_names, SEXP column_names);
+RcppExport SEXP _princax_cpp_without_rows(SEXP matrixSEXP, SEXP omittedSEXP, SEXP row_namesSEXP, SEXP column_namesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type matrix(matrixSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type omitted(omittedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type row_names(row_namesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type column_names(column_namesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_without_rows(matrix, omitted, row_names, column_names));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_new_early_cross
 SEXP cpp_new_early_cross(const Rcpp::Function& standard_of);
 RcppExport SEXP _princax_cpp_new_early_cross(SEXP standard_ofSEXP) {
@@ -448,7 +461,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_reconstruct", (DL_FUNC) &_princax_cpp_reconstruct, 3},
     {"_princax_cpp_choose_solver", (DL_FUNC) &_princax_cpp_choose_solver, 3},
     {"_princax_cpp_unsound_field", (DL_FUNC) &_princax_cpp_unsound_field, 2},
-    {"_princax_cpp_observed_means", (DL_FUNC) &_princax_cpp_observed_means, 2},
     {"_princax_cpp_cross_validate", (DL_FUNC) &_princax_cpp_cross_validate, 2},
     {"_princax_cpp_impute", (DL_FUNC) &_princax_cpp_impute, 3},
     {"_princax_cpp_fill_gaps", (DL_FUNC) &_princax_cpp_fill_gaps, 2},
@@ -474,6 +486,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_may_be_summary", (DL_FUNC) &_princax_cpp_may_be_summary, 6},
     {"_princax_cpp_column_statistics", (DL_FUNC) &_princax_cpp_column_statistics, 3},
     {"_princax_cpp_find_gaps", (DL_FUNC) &_princax_cpp_find_gaps, 2},
+    {"_princax_cpp_observed_statistics", (DL_FUNC) &_princax_cpp_observed_statistics, 2},
+    {"_princax_cpp_without_rows", (DL_FUNC) &_princax_cpp_without_rows, 4},
     {"_princax_cpp_new_early_cross", (DL_FUNC) &_princax_cpp_new_early_cross, 1},
     {"_princax_cpp_checksum", (DL_FUNC) &_princax_cpp_checksum, 1},
     {"_princax_cpp_memory_limit", (DL_FUNC) &_princax_cpp_memory_limit, 0},

@@ -27,28 +27,6 @@ Rcpp::RObject r_matrix(const arma::mat& matrix) {
 
 Rcpp::NumericVector r_vector(const arma::vec& vector) { return {vector.begin(), vector.end()}; }
 
-// Each column's weighted mean over its observed cells, and the share of the weight that they hold.
-// A running mean needs no sum that could overflow, and is exact for a constant column.
-Rcpp::List observed_means(SEXP r_cells, SEXP r_weights) {
-  const ConstView cells = read_matrix(r_cells, "x");
-  const arma::vec weights = copy_vector(r_weights, cells.rows, "weights");
-  arma::vec means(cells.cols);
-  arma::vec seen(cells.cols);
-  for (size_t j = 0; j < cells.cols; ++j) {
-    double mean = 0;
-    double weight = 0;
-    for (size_t i = 0; i < cells.rows; ++i) {
-      if (std::isnan(cells(i, j))) continue;
-      weight += weights[i];
-      mean += (cells(i, j) - mean) * (weights[i] / weight);
-    }
-    means[j] = mean;
-    seen[j] = weight;
-  }
-  return Rcpp::List::create(Rcpp::Named("mean") = r_vector(means),
-                            Rcpp::Named("share") = r_vector(seen / arma::accu(weights)));
-}
-
 GappedTable read_problem(SEXP problem) {
   const ConstView cells = read_matrix(field(problem, "cells"), "x");
   return {cells, copy_vector(field(problem, "weights"), cells.rows, "weights"),
@@ -182,11 +160,6 @@ Rcpp::List gap_factors(SEXP rows, SEXP own, SEXP fit, size_t k, SEXP filler) {
 
 }  // namespace
 }  // namespace princax
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_observed_means(SEXP cells, SEXP weights) {
-  return princax::call_from_r([&] { return princax::observed_means(cells, weights); });
-}
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_cross_validate(SEXP problem, SEXP progress) {

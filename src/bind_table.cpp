@@ -2,6 +2,7 @@
 #include "data/gaps.h"
 #include "r_call.h"
 #include "r_objects.h"
+#include "runtime/threads.h"
 
 namespace princax {
 namespace {
@@ -10,6 +11,35 @@ Rcpp::List summarise_table(SEXP r_cells, SEXP weights, bool fills_gaps) {
   const auto cells = read_cells(r_cells);
   const Counted counted{read_optional(weights, cells->rows, "weights"), fills_gaps};
   return list_statistics(cells->statistics(counted), counted, cells->rows);
+}
+
+// Unlike those of filled gaps, the spreads are not lowered by the missing cells.
+Rcpp::List summarise_observed(SEXP r_cells, SEXP r_weights) {
+  const auto cells = read_cells(r_cells);
+  const double* weights = read_optional(r_weights, cells->rows, "weights");
+  return list_statistics(cells->statistics({weights, true}), {weights, false}, cells->rows);
+}
+
+// The runs between the omitted rows are copied whole, which is several times as quick as R's `[`.
+Rcpp::RObject without_rows(ConstView matrix, std::vector<R_xlen_t> omitted, SEXP row_names,
+                           SEXP column_names) {
+  omitted.insert(omitted.begin(), 0);
+  omitted.push_back(static_cast<R_xlen_t>(matrix.rows) + 1);
+  if (std::adjacent_find(omitted.begin(), omitted.end(), std::greater_equal<>()) != omitted.end()) {
+    throw princax_error("The omitted rows must be rows of the matrix, in order.");
+  }
+  const RMatrix kept(matrix.rows + 2 - omitted.size(), matrix.cols, row_names, column_names);
+  const double operations = 100 * static_cast<double>(matrix.rows * matrix.cols);
+  parallel_ranges({0, matrix.cols}, operations, [&](Range columns) {
+    for (size_t j = columns.begin; j < columns.end; ++j) {
+      const double* from = matrix.cells + j * matrix.rows;
+      double* to = kept.cells.cells + j * kept.cells.rows;
+      for (size_t i = 1; i < omitted.size(); ++i) {
+        to = std::copy(from + omitted[i - 1], from + omitted[i] - 1, to);
+      }
+    }
+  });
+  return kept.object;
 }
 
 // As R's which().
@@ -68,4 +98,18 @@ Rcpp::List cpp_column_statistics(SEXP cells, SEXP weights, bool fills_gaps = fal
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_find_gaps(SEXP cells, SEXP weights) {
   return princax::call_from_r([&] { return princax::list_gaps(cells, weights); });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_observed_statistics(SEXP cells, SEXP weights) {
+  return princax::call_from_r([&] { return princax::summarise_observed(cells, weights); });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_without_rows(SEXP matrix, const std::vector<int>& omitted, SEXP row_names,
+                               SEXP column_names) {
+  return princax::call_from_r([&] {
+    return princax::without_rows(princax::read_matrix(matrix, "x"),
+                                 {omitted.begin(), omitted.end()}, row_names, column_names);
+  });
 }

@@ -29,11 +29,33 @@ arma::mat uncertainty_root(const Uncertainty& sum, const arma::vec& column_sdev)
   return root.each_row() % column_sdev.t();
 }
 
+// Calls visit(row, col) for each cell, in an order that keeps a transposition in cache.
+template <class Visit>
+void for_cells(size_t rows, size_t cols, Visit visit) {
+  constexpr size_t kBand = 64;
+  parallel_ranges({0, rows}, 100 * static_cast<double>(rows * cols), [&](Range range) {
+    for (size_t first = range.begin; first < range.end; first += kBand) {
+      const Range band = range.from(first, kBand);
+      for (size_t j = 0; j < cols; ++j) {
+        for (size_t i = band.begin; i < band.end; ++i) visit(i, j);
+      }
+    }
+  });
+}
+
+arma::vec column_squares(const arma::mat& columns) {
+  arma::vec squares(columns.n_cols, arma::fill::zeros);
+  for (size_t j = 0; j < columns.n_cols && columns.n_rows > 0; ++j) {
+    squares[j] = arma::dot(columns.col(j), columns.col(j));
+  }
+  return squares;
+}
+
 // Lengthens each column so that its sum of squares grows by `extra`.
 void stretch(arma::mat& columns, const arma::vec& extra) {
+  const arma::vec squares = column_squares(columns);
   for (size_t j = 0; j < columns.n_cols; ++j) {
-    const double squares = arma::dot(columns.col(j), columns.col(j));
-    if (squares > 0) columns.col(j) *= std::sqrt(1 + std::max(extra[j], 0.0) / squares);
+    if (squares[j] > 0) columns.col(j) *= std::sqrt(1 + std::max(extra[j], 0.0) / squares[j]);
   }
 }
 
@@ -68,36 +90,36 @@ ExpectedTable expected_table(const GappedTable& table, const Components& model,
   const size_t d = table.cells.cols;
   const bool is_exact = d < n && d <= kMostExactColumns;
   Uncertainty sum{table.weights, arma::zeros(d), is_exact ? arma::mat(d, d) : arma::mat()};
-  arma::mat completed(table.cells.cells, n, d);
-  const arma::uvec gaps = arma::find_nonfinite(completed);
-  completed.each_row() -= means.t();
-  arma::mat rows = completed.t();
+  arma::mat rows = uninitialised(d, n);
+  for_cells(n, d, [&](size_t i, size_t j) { rows.at(j, i) = table.cells(i, j) - means[j]; });
   fill_gaps(model, rows, &sum);
 
-  ExpectedTable expected{arma::vec(gaps.n_elem), {}, {}};
+  std::vector<double> values;
   arma::vec gap_weights(d, arma::fill::zeros);
-  for (size_t g = 0; g < gaps.n_elem; ++g) {
-    const size_t row = gaps[g] % n;
-    const size_t col = gaps[g] / n;
-    completed[gaps[g]] = rows.at(col, row);
-    expected.values[g] = rows.at(col, row) + means[col];
-    gap_weights[col] += table.weights[row];
+  for (size_t j = 0; j < d; ++j) {
+    for (size_t i = 0; i < n; ++i) {
+      if (!std::isnan(table.cells(i, j))) continue;
+      values.push_back(rows.at(j, i) + means[j]);
+      gap_weights[j] += table.weights[i];
+    }
   }
-  const arma::vec centre =
-      table.has_means ? inner_product(view(completed), table.weights / arma::accu(table.weights))
-                      : arma::mat(-means);
-  completed.each_row() -= centre.t();
-  completed.each_col() %= arma::sqrt(table.weights);
-  const arma::rowvec completed_squares = arma::sum(arma::square(completed));
+  ExpectedTable expected{arma::vec(values), {}, {}};
+  rows.each_col() -= table.has_means
+                         ? product(view(rows), table.weights / arma::accu(table.weights))
+                         : arma::mat(-means);
+  const arma::mat uncertainty = is_exact ? uncertainty_root(sum, model.column_sdev) : arma::mat();
+  expected.root = uninitialised(n + uncertainty.n_rows, d);
+  const arma::vec roots = arma::sqrt(table.weights);
+  for_cells(n, d, [&](size_t i, size_t j) { expected.root.at(i, j) = rows.at(j, i) * roots[i]; });
+  arma::vec added = column_squares(uncertainty);
   if (is_exact) {
-    const arma::mat uncertainty = uncertainty_root(sum, model.column_sdev);
-    expected.root = uncertainty.is_empty() ? completed : arma::join_cols(completed, uncertainty);
+    expected.root.tail_rows(uncertainty.n_rows) = uncertainty;
   } else {
-    stretch_columns(completed, model, sum, gap_weights);
-    expected.root = std::move(completed);
+    added = -column_squares(expected.root);
+    stretch_columns(expected.root, model, sum, gap_weights);
+    added += column_squares(expected.root);
   }
-  const arma::rowvec added = arma::sum(arma::square(expected.root)) - completed_squares;
-  expected.added_variances = arma::clamp(added, 0, HUGE_VAL).t() / arma::accu(table.weights);
+  expected.added_variances = arma::clamp(added, 0, HUGE_VAL) / arma::accu(table.weights);
   return expected;
 }
 

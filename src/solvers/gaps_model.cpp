@@ -41,6 +41,20 @@ arma::mat without_fading_components(const arma::mat& map, const Factors& columns
 
 double geometric_mean(const arma::vec& values) { return std::exp(arma::mean(arma::log(values))); }
 
+// Calls visit(j) for each column of a matrix, on as many threads as a pass over it repays.
+template <class Visit>
+void for_columns(const arma::mat& matrix, Visit visit) {
+  parallel_ranges({0, matrix.n_cols}, 50 * static_cast<double>(matrix.n_elem), [&](Range columns) {
+    for (size_t j = columns.begin; j < columns.end; ++j) visit(j);
+  });
+}
+
+void scale_columns(arma::mat& matrix, const arma::vec& factors) {
+  for_columns(matrix, [&](size_t j) {
+    arma::vec(matrix.colptr(j), matrix.n_rows, false, true) *= factors[j];
+  });
+}
+
 // Each column is held in a unit of its own, in which all have the same noise.
 class Completion {
  public:
@@ -122,7 +136,7 @@ class Completion {
     const size_t rank = columns_.rank();
     arma::vec doubt(cells_.n_cols, arma::fill::zeros);
     for (size_t i = 0; i < rank && noise_ > kLeastUnequalNoise; ++i) {
-      const arma::rowvec second_moment = columns_.moments.row(diagonal_position(i, rank + 1));
+      const arma::rowvec second_moment = columns_.moments.row(packed_position(i, i, rank + 1));
       doubt += (second_moment - arma::square(columns_.means.row(i))).t();
     }
     const arma::mat factors = (columns_.means.each_row() % unit_.t()).t();
@@ -145,7 +159,8 @@ class Completion {
   void fit_rows() {
     sum_equations(Operand(view(cells_)).t(), Operand(view(observed_)).t(), columns_, rows_);
     const Prior prior{arma::vec(columns_.rank(), arma::fill::ones), 1, noise_};
-    row_freedom_ = arma::dot(solve_equations(prior, rows_), table_.weights);
+    const arma::vec freedom = solve_equations(prior, rows_, table_.weights.memptr());
+    row_freedom_ = arma::dot(freedom, table_.weights);
   }
 
   // Returns the degrees of freedom that each column has left for its noise. Each component's prior
@@ -154,8 +169,7 @@ class Completion {
     arma::vec variances = mean_moment(columns_).diag();
     variances.back() = kMeanPriorVariance;
     variances.resize(columns_.rank() + (table_.has_means ? 1 : 0));
-    rows_.means.each_row() %= table_.weights.t();
-    rows_.moments.each_row() %= table_.weights.t();
+    scale_columns(rows_.means, table_.weights);
     const arma::mat before = columns_.means;
     sum_equations(view(cells_), view(observed_), rows_, columns_);
     const arma::vec leverage = score_leverage(before);
@@ -185,8 +199,9 @@ class Completion {
     return total > 0 ? arma::vec(leverage * (row_freedom_ / total)) : leverage;
   }
 
-  // The common noise is one share of every column's variance. Shrinking logarithms keeps a column
-  // from being explained without error (a Heywood case), since that leaves it no freedom.
+  // Each column's noise is shrunk towards a common fraction of its variance. Shrinking logarithms
+  // keeps a column from being explained without error (a Heywood case), since that leaves it no
+  // freedom.
   arma::vec column_noise(const arma::vec& squares, const arma::vec& spare) const {
     const arma::vec rows = arma::clamp(spare, 1e-3, arma::datum::inf);
     const arma::vec shares = squares / rows % arma::square(unit_);
@@ -199,11 +214,11 @@ class Completion {
 
   void equalise(const arma::vec& noise) {
     noise_ = geometric_mean(noise);
-    const arma::rowvec factors = arma::sqrt(noise_ / noise).t();
-    cells_.each_row() %= factors;
-    columns_.means.each_row() %= factors;
-    columns_.moments.each_row() %= arma::square(factors);
-    unit_ /= factors.t();
+    const arma::vec factors = arma::sqrt(noise_ / noise);
+    scale_columns(cells_, factors);
+    scale_columns(columns_.means, factors);
+    scale_columns(columns_.moments, arma::square(factors));
+    unit_ /= factors;
   }
 
   // Returns how far the filled cells moved, as a root mean square.
@@ -223,7 +238,7 @@ class Completion {
   arma::vec residual_squares() {
     arma::vec squares(cells_.n_cols);
     fitted_squares_.set_size(cells_.n_cols);
-    for (size_t j = 0; j < cells_.n_cols; ++j) {
+    for_columns(cells_, [&](size_t j) {
       double residuals = 0;
       double fitted = 0;
       for (size_t i = 0; i < cells_.n_rows; ++i) {
@@ -234,7 +249,7 @@ class Completion {
       }
       squares[j] = residuals;
       fitted_squares_[j] = fitted;
-    }
+    });
     return squares;
   }
 

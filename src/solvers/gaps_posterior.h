@@ -2,6 +2,8 @@
 // of the other side.
 #pragma once
 
+#include <array>
+
 #include "../runtime/threads.h"
 #include "gaps_sweep.h"
 #include "products.h"
@@ -21,12 +23,6 @@ struct Factors {
   size_t rank() const { return order() - 1; }
 };
 
-inline size_t triangle_size(size_t order) { return order * (order + 1) / 2; }
-
-inline size_t diagonal_position(size_t i, size_t order) {
-  return triangle_size(order) - triangle_size(order - i);
-}
-
 // Calls visit(row, col, position) for each cell of a packed lower triangle.
 template <class Visit>
 void for_triangle(size_t order, Visit visit) {
@@ -42,7 +38,9 @@ inline void unpack(const double* packed, View square) {
 }
 
 inline arma::mat mean_moment(const Factors& factors) {
-  const arma::vec packed = arma::mean(factors.moments, 1);
+  const size_t lines = factors.moments.n_cols;
+  const arma::vec packed =
+      product(view(factors.moments), arma::ones(lines)) / static_cast<double>(lines);
   arma::mat square(factors.order(), factors.order());
   unpack(packed.memptr(), view(square));
   return square;
@@ -64,54 +62,112 @@ struct Prior {
   double noise;
 };
 
-// Solves one line's normal equations, whose sums are in `mean` and `moment`. False where they are
-// singular to working precision.
-inline bool sweep_line(const Prior& prior, double noise, size_t order, const double* mean,
-                       const double* moment, SmallSystem& system) {
-  const size_t free = prior.variances.n_elem;
-  for (size_t i = 0; i < free; ++i) system.b(i) = mean[i];
-  for_triangle(order, [&](size_t i, size_t j, size_t at) {
-    if (i < free) {
-      system.a(i, j) = moment[at];
-    } else if (j < free) {
-      system.b(j) -= prior.fixed * moment[at];
-    }
-  });
-  for (size_t i = 0; i < free; ++i) system.a(i, i) += noise / prior.variances[i];
-  system.sweep();
-  for (size_t i = 0; i < free; ++i) {
-    const double inflation = -system.a(i, i) * moment[diagonal_position(i, order)];
-    if (!(inflation >= 0 && inflation < kLargestInflation)) return false;
-  }
-  return true;
-}
+// The normal equations of Width consecutive lines, whose sums are in `factors`. Lanes past the
+// last line repeat it.
+template <size_t Width>
+class LineEquations {
+ public:
+  LineEquations(const Prior& prior, Factors& factors)
+      : prior_(prior),
+        factors_(factors),
+        order_(factors.order()),
+        free_(prior.variances.n_elem),
+        systems_(free_) {}
 
-// Turns one line's sums into its posterior, in place. Returns the degrees of freedom that it took
-// from the data.
-inline double solve_line(const Prior& prior, size_t order, SmallSystem& system, double* mean,
-                         double* moment) {
-  const size_t free = prior.variances.n_elem;
-  double noise = prior.noise;
-  if (!sweep_line(prior, noise, order, mean, moment, system)) {
-    // The cells leave a direction open, and the prior that should settle it is lost to rounding.
-    for (size_t i = 0; i < free; ++i) {
-      const double signal = moment[diagonal_position(i, order)] * prior.variances[i];
-      noise = std::max(noise, signal / kLargestInflation);
+  // Turns the sums into posteriors, in place, and writes the degrees of freedom that each line
+  // took from the data. Each line's moments are multiplied by its weight, if there are `weights`.
+  PRINCAX_INLINE void solve(Range lines, const double* weights, double* freedom) {
+    Vector<Width> noise = Vector<Width>{} + prior_.noise;
+    Vector<Width> weight = Vector<Width>{} + 1;
+    for (size_t lane = 0; lane < Width; ++lane) {
+      const size_t line = std::min(lines.begin + lane, lines.end - 1);
+      means_[lane] = factors_.means.colptr(line);
+      moments_[lane] = factors_.moments.colptr(line);
+      if (weights != nullptr) weight[lane] = weights[line];
     }
-    sweep_line(prior, noise, order, mean, moment, system);
+    sweep(noise);
+    if (raise_where_singular(noise)) sweep(noise);
+
+    const Vector<Width> fixed = Vector<Width>{} + prior_.fixed;
+    Vector<Width> taken{};
+    for (size_t j = 0, at = 0; j < order_; ++j) {
+      const Vector<Width> mean = j < free_ ? systems_.b(j) : fixed;
+      scatter(mean, means_, j);
+      if (j < free_) taken += 1 + noise * systems_.a(j, j) / prior_.variances[j];
+      for (size_t i = j; i < order_; ++i, ++at) {
+        const Vector<Width> moment =
+            i < free_ ? systems_.b(i) * mean - noise * systems_.a(i, j) : fixed * mean;
+        scatter(moment * weight, moments_, at);
+      }
+    }
+    for (size_t lane = 0; lane < lines.size(); ++lane) freedom[lines.begin + lane] = taken[lane];
   }
 
-  double freedom = 0;
-  mean[order - 1] = prior.fixed;
-  for (size_t i = 0; i < free; ++i) {
-    mean[i] = system.b(i);
-    freedom += 1 + noise * system.a(i, i) / prior.variances[i];
+ private:
+  using Lines = std::array<double*, Width>;
+
+  PRINCAX_INLINE static void gather(Vector<Width>& cells, const Lines& lines, size_t at) {
+    PRINCAX_UNROLL
+    for (size_t lane = 0; lane < Width; ++lane) cells[lane] = lines[lane][at];
   }
-  for_triangle(order, [&](size_t i, size_t j, size_t at) {
-    moment[at] = mean[i] * mean[j] - (i < free ? noise * system.a(i, j) : 0);
-  });
-  return freedom;
-}
+
+  PRINCAX_INLINE static void scatter(const Vector<Width>& cells, const Lines& lines, size_t at) {
+    PRINCAX_UNROLL
+    for (size_t lane = 0; lane < Width; ++lane) lines[lane][at] = cells[lane];
+  }
+
+  PRINCAX_INLINE void sweep(const Vector<Width>& noise) {
+    for (size_t j = 0; j < free_; ++j) {
+      const size_t top = packed_position(j, j, order_) - j;
+      for (size_t i = j; i < free_; ++i) gather(systems_.a(i, j), moments_, top + i);
+      systems_.a(j, j) += noise / prior_.variances[j];
+      Vector<Width> with_last{};
+      if (free_ < order_) gather(with_last, moments_, top + free_);
+      gather(systems_.b(j), means_, j);
+      systems_.b(j) -= prior_.fixed * with_last;
+    }
+    systems_.sweep();
+  }
+
+  // Where the cells leave a direction open, the prior that should settle it can be lost to
+  // rounding. More noise strengthens the prior. Returns whether any line needed that.
+  PRINCAX_INLINE bool raise_where_singular(Vector<Width>& noise) {
+    bool is_any_singular = false;
+    for (size_t lane = 0; lane < Width; ++lane) {
+      bool is_singular = false;
+      double signal = 0;
+      for (size_t i = 0; i < free_; ++i) {
+        const double squares = moments_[lane][packed_position(i, i, order_)];
+        const double inflation = -systems_.a(i, i)[lane] * squares;
+        is_singular = is_singular || !(inflation >= 0 && inflation < kLargestInflation);
+        signal = std::max(signal, squares * prior_.variances[i]);
+      }
+      if (is_singular) noise[lane] = std::max(prior_.noise, signal / kLargestInflation);
+      is_any_singular = is_any_singular || is_singular;
+    }
+    return is_any_singular;
+  }
+
+  const Prior& prior_;
+  Factors& factors_;
+  size_t order_;
+  size_t free_;
+  SmallSystems<Width> systems_;
+  Lines means_{};
+  Lines moments_{};
+};
+
+struct SolveLines {
+  template <size_t Width>
+  PRINCAX_INLINE static void run(const Prior& prior, Factors& factors, Range lines,
+                                 const double* weights, double* freedom) {
+    LineEquations<Width> equations(prior, factors);
+    for (size_t first = lines.begin; first < lines.end; first += Width) {
+      if ((first - lines.begin) % 256 == 0) checkpoint();
+      equations.solve(lines.from(first, Width), weights, freedom);
+    }
+  }
+};
 
 // The sums for regressing each column of `cells` on the other side's factors, over the cells that
 // `observed` marks. Two matrix products give them for all the regressions.
@@ -124,36 +180,43 @@ inline void sum_equations(const Operand& cells, const Operand& observed, const F
 }
 
 // Turns all lines' sums into posteriors, and returns each line's degrees of freedom.
-inline arma::vec solve_equations(const Prior& prior, Factors& own) {
+inline arma::vec solve_equations(const Prior& prior, Factors& own,
+                                 const double* weights = nullptr) {
   const size_t lines = own.means.n_cols;
-  const size_t order = own.order();
   arma::vec freedom(lines);
-  const double operations = 8 * std::pow(order + 4, 3) * static_cast<double>(lines);
+  const double operations = 4 * std::pow(own.order() + 4, 3) * static_cast<double>(lines);
   parallel_ranges({0, lines}, operations, [&](Range range) {
-    SmallSystem system(prior.variances.n_elem);
-    for (size_t line = range.begin; line < range.end; ++line) {
-      if (line % 256 == 0) checkpoint();
-      freedom[line] =
-          solve_line(prior, order, system, own.means.colptr(line), own.moments.colptr(line));
-    }
+    on_cpu<SolveLines>(prior, own, range, weights, freedom.memptr());
   });
   return freedom;
 }
 
-// Replaces every factor f by map * f.
+// Replaces every factor f by map * f, and so its moments M by map * M * map'. The M of many lines
+// stand side by side, so that two products serve them all.
 inline void transform(const arma::mat& map, Factors& factors) {
   const size_t lines = factors.means.n_cols;
   const size_t from = map.n_cols;
   const size_t to = map.n_rows;
+  const size_t step = divide_up(8192, from * from);
   arma::mat moments = uninitialised(triangle_size(to), lines);
   const double operations = 40 * std::pow(from + 4, 2) * static_cast<double>(lines);
   parallel_ranges({0, lines}, operations, [&](Range range) {
-    arma::mat square(from, from);
-    for (size_t line = range.begin; line < range.end; ++line) {
-      unpack(factors.moments.colptr(line), view(square));
-      const arma::mat mapped = product(view(map), product(view(map), square).t());
-      for_triangle(to,
-                   [&](size_t i, size_t j, size_t at) { moments.at(at, line) = mapped.at(i, j); });
+    for (size_t first = range.begin; first < range.end; first += step) {
+      const size_t count = range.from(first, step).size();
+      arma::mat squares = uninitialised(from, from * count);
+      for (size_t line = 0; line < count; ++line) {
+        unpack(factors.moments.colptr(first + line),
+               {squares.colptr(line * from), from, from, from});
+      }
+      // Row i of a line's map * M becomes column line + count * i.
+      arma::mat halfway = product(Operand(view(squares)).t(), map.t());
+      halfway.reshape(from, count * to);
+      const arma::mat mapped = product(view(map), halfway);
+      for (size_t line = 0; line < count; ++line) {
+        for_triangle(to, [&](size_t i, size_t j, size_t at) {
+          moments.at(at, first + line) = mapped.at(i, line + count * j);
+        });
+      }
     }
   });
   factors = {product(view(map), factors.means), std::move(moments)};

@@ -20,8 +20,7 @@ LowRankModel starting_model(const GappedTable& table, const LowRankModel& so_far
   const size_t d = table.cells.cols;
   LowRankModel start{{}, arma::mat(d, 0), arma::zeros(d), so_far.noise, {}};
   if (rank == 0) return start;
-  arma::mat cells = so_far.scores.is_empty() ? arma::mat(n, d)
-                                             : product(view(so_far.scores), so_far.loadings.t());
+  arma::mat cells = product(view(so_far.scores), so_far.loadings.t());
   const arma::vec shares = table.weights / arma::accu(table.weights);
   const arma::vec roots = arma::sqrt(shares);
   for (size_t j = 0; j < d; ++j) {
@@ -49,7 +48,8 @@ LowRankModel starting_model(const GappedTable& table, const LowRankModel& so_far
 // weak ones.
 LowRankModel grow_model(const GappedTable& table, size_t most, size_t enough, double tolerance) {
   const size_t d = table.cells.cols;
-  LowRankModel model{{}, {}, arma::zeros(d), arma::ones(d), {}};
+  LowRankModel model{
+      arma::mat(table.cells.rows, 0), arma::mat(d, 0), arma::zeros(d), arma::ones(d), {}};
   for (size_t rank = 0;;) {
     const size_t tried = std::min(most, std::max<size_t>(16, 2 * rank));
     const LowRankModel start = starting_model(table, model, tried);
