@@ -61,6 +61,6 @@ stored_table.SummarizedExperiment <- function(x, argument) { # nolint.
   table <- transposed_table(table)
   labels <- as.list(SummarizedExperiment::colData(x))
   labels <- Filter(function(column) is.atomic(column) && is.null(dim(column)), labels)
-  if (length(labels) > 0L) table$aside <- new_frame(labels, .set_row_names(table$n))
+  if (length(labels) > 0L) table$aside <- new_frame(labels)
   table
 }

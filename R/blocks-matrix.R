@@ -52,7 +52,7 @@ stored_table.default <- function(x, argument) { # nolint: object_name_linter.
     return(NULL)
   }
   size <- as.integer(size)
-  names <- explain_read_errors(dimnames(x), argument)
+  names <- explain_unreadable(dimnames(x), argument)
   labels <- lapply(1:2, function(side) {
     if (length(names[[side]]) == size[side]) as.character(names[[side]])
   })
@@ -65,7 +65,6 @@ stored_table.default <- function(x, argument) { # nolint: object_name_linter.
   first <- source$read(1L, 1L)
   if (isS4(first)) source[c("copies", "read_cost")] <- list(6, 2e4)
   source$cell_bytes <- if (isS4(first)) NA else if (is.double(first)) 8 else 4
-  source$reads_whole <- FALSE
   new_table(new_blocks(source, seq_len(size[1L]), seq_len(size[2L])), size, labels)
 }
 
@@ -111,13 +110,11 @@ backing_files <- function(x) {
 # A reader that gives cells of the size that was asked for, or else an error.
 checked_reader <- function(read, files, argument) {
   force(read)
-  sizes <- file.size(as.character(files))
+  check_size <- new_size_check(as.character(files), paste0("behind `", argument, "`"))
   function(rows, cols) {
-    if (!identical(file.size(as.character(files)), sizes)) {
-      abort("The file behind `", argument, "` changed its size. Fit a copy that stays as it is.")
-    }
+    check_size()
     size <- c(length(rows), length(cols))
-    block <- explain_read_errors(as_block(read(rows, cols), size), argument)
+    block <- explain_unreadable(as_block(read(rows, cols), size), argument)
     if (!identical(as.integer(dim(block)), size)) {
       abort(
         "`", argument, "` gave ", describe(block), " for ", size[1L], " x ", size[2L],
@@ -128,10 +125,18 @@ checked_reader <- function(read, files, argument) {
   }
 }
 
-explain_read_errors <- function(code, argument) {
-  withCallingHandlers(code, error = function(error) {
-    abort("`", argument, "` cannot be read as a matrix of numbers: ", conditionMessage(error))
-  })
+explain_unreadable <- function(code, argument) {
+  explain_errors(code, paste0("`", argument, "` cannot be read as a matrix of numbers"))
+}
+
+# Returns a function that stops if the files, which the user knows as `what`, have changed in size.
+new_size_check <- function(files, what) {
+  sizes <- file.size(files)
+  function() {
+    if (!identical(file.size(files), sizes)) {
+      abort("The file ", what, " changed its size. Fit a copy that stays as it is.")
+    }
+  }
 }
 
 as_block <- function(block, size) {
@@ -139,7 +144,7 @@ as_block <- function(block, size) {
     return(stored_table(block)$cells)
   }
   if (!is.atomic(block)) block <- as.matrix(block)
-  if (!is.numeric(block) && !is.logical(block)) abort("it holds ", typeof(block), " values.")
+  if (!is.numeric(block) && !is.logical(block)) stop("it holds ", typeof(block), " values.")
   if (is.null(dim(block)) && length(block) == prod(size)) dim(block) <- size
   as_plain_numbers(block)
 }

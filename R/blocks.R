@@ -4,6 +4,7 @@
 #   cell_bytes        what a cell takes in memory, or NA for sparse cells
 #   copies            how many times a block's size a read takes at its peak
 #   read_cost         of a stored cell, in operations of the dense kernel
+#   reads_whole       TRUE where one read of all the cells needs no room beyond them
 # `rows` and `cols` are the part of it that these cells are. They are the stored ones, whether or
 # not the table is transposed.
 new_blocks <- function(source, rows, cols) {
@@ -12,7 +13,7 @@ new_blocks <- function(source, rows, cols) {
     source = source, rows = rows, cols = cols, size = as.double(c(length(rows), length(cols)))
   )
   cells$fetch <- block_fetcher(cells)
-  # A sparse layout reads a sample, which cells that are only cut further need not do.
+  # The layout of sparse cells costs a read, so it waits until a pass needs it.
   delayedAssign("layout", block_layout(cells), assign.env = cells)
   cells
 }
@@ -97,7 +98,7 @@ wants_early_cross <- function(layout, size, request, by_rows) {
     (is_direct || (request$solver == "auto" && is_cheaper))
 }
 
-# The standard of a block of columns, as the whole table will get it. Warnings wait until then.
+# The standard of a block of columns, as the whole table will get it.
 block_standardiser <- function(request, names, n, d) {
   given <- Filter(is.numeric, request[c("center", "scale")])
   given <- Map(per_column, given, names(given), list(names), d)
@@ -105,7 +106,7 @@ block_standardiser <- function(request, names, n, d) {
     request[names(given)] <- lapply(given, function(values) unname(values[columns]))
     totals <- weight_totals(if (length(weights) > 0L) weights, n)
     labels <- if (is.null(names)) as.character(columns) else names[columns]
-    suppressWarnings(new_standard(statistics, totals, request, labels), classes = "princax_warning")
+    without_warnings(new_standard(statistics, totals, request, labels))
   }
 }
 
@@ -117,7 +118,7 @@ load_blocks <- function(cells, most) {
   }
   side <- layout$side
   all <- lapply(cells$size, seq_len)
-  if (layout$lengths[side] >= cells$size[side] || cells$source$reads_whole) {
+  if (layout$lengths[side] >= cells$size[side] || isTRUE(cells$source$reads_whole)) {
     return(read_block(cells, all[[1L]], all[[2L]]))
   }
   parts <- split(all[[side]], (all[[side]] - 1L) %/% layout$lengths[side])
@@ -138,20 +139,11 @@ load_sparse <- function(parts, fetch, side, most) {
   blocks <- vector("list", length(parts))
   entries <- 0
   for (i in seq_along(parts)) {
-    block <- methods::as(fetch(parts[[i]]), if (side == 1L) "RsparseMatrix" else "CsparseMatrix")
-    blocks[[i]] <- methods::as(block, "dMatrix")
+    blocks[[i]] <- as_compressed(fetch(parts[[i]]), side)
     entries <- entries + length(blocks[[i]]@x)
     if (24 * entries > most || entries > .Machine$integer.max) {
       return(NULL)
     }
   }
-  join <- function(take) unlist(lapply(blocks, take), use.names = FALSE)
-  index <- if (side == 1L) "j" else "i"
-  loaded <- blocks[[1L]]
-  loaded@Dim[side] <- sum(lengths(parts))
-  loaded@Dimnames <- list(NULL, NULL)
-  loaded@p <- c(0L, cumsum(join(function(block) diff(block@p))))
-  loaded@x <- join(function(block) block@x)
-  methods::slot(loaded, index) <- join(function(block) methods::slot(block, index))
-  loaded
+  bind_compressed(blocks, side)
 }

@@ -14,7 +14,8 @@ transposed_table <- function(table) {
 # A data frame's summary row is a column where its variables are in rows.
 check_summary_columns <- function(table) {
   first <- seq_len(min(table$d, probed_columns))
-  columns <- lapply(first, function(j) table_column(table, j))
+  cells <- unname(table_matrix(select_columns(table, first)))
+  columns <- lapply(first, function(j) cells[, j])
   probe <- new_table(columns, c(table$n, length(first)), list(table$row_names, paste(first)))
   check_summary_rows(c(tally_rows(probe), transposed = TRUE))
 }

@@ -25,7 +25,7 @@ take_cells.default <- function(cells, rows = NULL, cols = NULL) {
 #' @export
 take_cells.list <- function(cells, rows = NULL, cols = NULL) {
   if (!is.null(cols)) cells <- cells[cols]
-  if (is.null(rows)) cells else lapply(cells, `[`, rows)
+  if (is.null(rows)) cells else lapply(cells, .subset, rows)
 }
 
 #' @export

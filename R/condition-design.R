@@ -27,9 +27,14 @@ fit_design <- function(table, weights, excused) {
   if (all(lengths(levels) == 0L)) model$absorbed <- 0L
   design <- code_conditions(model, table$conditions, excused, "only rows of weight zero have")
   level_weights <- if (is.null(weights)) tabulate(design$level) else rowsum(weights, design$level)
-  model$level_values <- 1 / sqrt(as.vector(level_weights))
-  model <- c(model, fit_whitening(design, weights, as.vector(level_weights)))
-  table$design <- whiten_design(model, design)
+  level_weights <- as.vector(level_weights)
+  model$level_values <- 1 / sqrt(level_weights)
+  statistics <- cpp_column_statistics(design$covariates, weights)
+  model$origin <- covariate_origins(design$covariates, statistics)
+  design$covariates <- shift_columns(design$covariates, model$origin)
+  whitened <- fit_whitening(design, statistics, weights, level_weights)
+  model$steps <- whitened$steps
+  table$design <- c(design, whitened["basis"])
   model$rank <- length(level_weights) + ncol(table$design$basis)
   table$model <- model
   table
@@ -37,11 +42,16 @@ fit_design <- function(table, weights, excused) {
 
 # The design of rows with these conditions under a fitted model.
 apply_model <- function(model, conditions) {
-  whiten_design(model, code_conditions(model, conditions))
+  design <- code_conditions(model, conditions)
+  design$covariates <- shift_columns(design$covariates, model$origin)
+  design$basis <- Reduce(function(values, step) {
+    cpp_product(values - step$means[design$level, , drop = FALSE], step$transform)
+  }, model$steps, design$covariates)
+  design
 }
 
 design_of_rows <- function(design, rows) {
-  lapply(design, function(part) if (is.matrix(part)) part[rows, , drop = FALSE] else part[rows])
+  lapply(design, take_rows, rows)
 }
 
 code_conditions <- function(model, conditions, excused = NULL, unseen = "the fit has not seen") {
@@ -56,12 +66,12 @@ code_conditions <- function(model, conditions, excused = NULL, unseen = "the fit
     )
   }
   covariates <- Map(function(column, levels) {
-    if (is.null(levels)) column else outer(column, seq_along(levels)[-1L], "==")
+    if (is.null(levels)) column else lapply(seq_along(levels)[-1L], `==`, column)
   }, columns[others], model$levels[others])
-  list(
-    level = if (model$absorbed > 0L) columns[[model$absorbed]] else rep(1L, n),
-    covariates = matrix(as.double(unlist(covariates, use.names = FALSE)), n)
-  )
+  covariates <- as.double(unlist(covariates, use.names = FALSE))
+  dim(covariates) <- c(n, length(covariates) / max(n, 1))
+  level <- if (model$absorbed > 0L) columns[[model$absorbed]] else rep(1L, n)
+  list(level = level, covariates = covariates)
 }
 
 # One condition as numbers, or as positions among `levels`.
@@ -85,17 +95,19 @@ code_condition <- function(column, levels, excused, unseen) {
   replace(coded, unknown, if (is.null(levels)) coded[match(FALSE, is.na(coded))] else 1L)
 }
 
-# The second round removes the rounding of the first, as in Cholesky QR done twice.
-fit_whitening <- function(design, weights, level_weights) {
+# The mean of each covariate that lies within a factor of two of it, since subtracting that is
+# exact (Sterbenz's lemma). Zero for the others.
+covariate_origins <- function(values, statistics) {
+  mean <- statistics$mean
+  is_near <- function(j) all(abs(values[, j] - mean[j]) <= abs(mean[j]) / 2)
+  near <- Filter(is_near, which(statistics$spread <= abs(mean)))
+  mean * seq_along(mean) %in% near
+}
+
+# The `steps` that lead from the covariates to their `basis`. The second removes the rounding of
+# the first, as in Cholesky QR done twice.
+fit_whitening <- function(design, statistics, weights, level_weights) {
   values <- design$covariates
-  if (ncol(values) == 0L) {
-    return(list(origin = numeric(), steps = list()))
-  }
-  statistics <- cpp_column_statistics(values, weights)
-  means <- repeat_each(statistics$mean, nrow(values))
-  # Within a factor of two of the mean, subtracting it is exact (Sterbenz's lemma).
-  origin <- statistics$mean * (colSums(abs(values - means) > abs(means) / 2) == 0)
-  values <- values - repeat_each(origin, nrow(values))
   norms <- statistics$spread * sqrt(sum(level_weights))
   norms[statistics$spread <= 2 * .Machine$double.eps * abs(statistics$mean)] <- Inf
   steps <- list()
@@ -103,28 +115,19 @@ fit_whitening <- function(design, weights, level_weights) {
     sums <- rowsum(if (is.null(weights)) values else values * weights, design$level)
     step <- list(means = unname(sums) / level_weights)
     values <- values - step$means[design$level, , drop = FALSE]
-    step$transform <- whitening(scale_columns(values, 1 / norms), weights) / norms
+    step$transform <- whitening(values, weights, norms)
     values <- cpp_product(values, step$transform)
     norms <- rep(1, ncol(values))
     steps <- c(steps, list(step))
   }
-  list(origin = origin, steps = steps)
+  list(steps = steps, basis = values)
 }
 
-# The matrix that makes these columns orthonormal under the weights, without dependent directions.
-whitening <- function(values, weights) {
+# The matrix that makes these columns orthonormal under the weights. It drops the directions that
+# are dependent, judged beside the `norms` that the columns had at first.
+whitening <- function(values, weights, norms) {
   if (!is.null(weights)) values <- values * sqrt(weights)
-  decomposition <- qr(values, LAPACK = TRUE)
-  triangle <- qr.R(decomposition)[, order(decomposition$pivot), drop = FALSE]
-  spectrum <- svd(triangle, nu = 0L)
+  spectrum <- svd(cpp_triangular_factor(scale_columns(values, 1 / norms)), nu = 0L)
   kept <- spectrum$d > dependence_tolerance
-  scale_columns(spectrum$v[, kept, drop = FALSE], 1 / spectrum$d[kept])
-}
-
-whiten_design <- function(model, design) {
-  design$covariates <- design$covariates - repeat_each(model$origin, length(design$level))
-  design$basis <- Reduce(function(values, step) {
-    cpp_product(values - step$means[design$level, , drop = FALSE], step$transform)
-  }, model$steps, design$covariates)
-  design
+  scale_columns(spectrum$v[, kept, drop = FALSE], 1 / spectrum$d[kept]) / norms
 }

@@ -7,9 +7,9 @@
 #   removed       the share of the variance that the conditions explain
 # The standard's `column_sdev` is that of the residuals, so analyses of a fit see those alone.
 
-# Subtracting after each product loses the digits of the root of `cancellation`. Up to the first
-# bound any component keeps the promise of ?pca, and up to the second those above a hundredth of
-# the first standard deviation do.
+# Subtracting the effects from each product, and not from each cell, multiplies rounding errors by
+# sqrt(cancellation). Up to the first bound every component keeps the accuracy that ?pca promises.
+# Up to the second, those above a hundredth of the first standard deviation do.
 harmless_cancellation <- 256
 tolerable_cancellation <- 1e4
 
@@ -97,7 +97,8 @@ coarse_coefficients <- function(standard) {
 condition_effects <- function(standard, design) {
   coefficients <- t(coarse_coefficients(standard))
   levels <- seq_along(standard$condition$level_values)
-  coefficients[design$level, , drop = FALSE] - repeat_each(standard$center, length(design$level)) +
+  intercepts <- shift_columns(coefficients[levels, , drop = FALSE], standard$center)
+  intercepts[design$level, , drop = FALSE] +
     cpp_product(design$covariates, coefficients[-levels, , drop = FALSE])
 }
 
@@ -129,7 +130,7 @@ with_fitted_conditions <- function(table, fit) {
   table
 }
 
-# Rows that meet their own conditions leave residuals in which those explain nothing.
+# In the fitted order the residuals are orthogonal to the conditions, and in another they are not.
 check_same_order <- function(standard, table, weights, divisor) {
   effects <- cpp_condition_effects(table, standard, weights) / sqrt(divisor)
   if (any(abs(effects) > 1e-6 * standardised_sdev(given_standard(standard)))) {

@@ -157,11 +157,11 @@ as_conditions <- function(columns, n) {
     if (any(is.infinite(column))) abort("`condition` has an infinite value. Correct it.")
     column
   })
-  new_frame(columns, .set_row_names(n))
+  new_frame(columns)
 }
 
 conditions_of_rows <- function(conditions, rows) {
-  if (!is.null(conditions)) new_frame(lapply(conditions, `[`, rows), .set_row_names(length(rows)))
+  frame_rows(conditions, rows, .set_row_names(length(rows)))
 }
 
 # The conditions of new rows, in the order of the fit. Without `condition`, the rows must have

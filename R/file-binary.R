@@ -26,7 +26,7 @@ abort_format <- function(path, format) {
 # Cells are read with their own types, so that readxl guesses and coerces nothing.
 read_workbook <- function(plain, path) {
   check_installed("readxl", "Reading a workbook")
-  sheet <- explain_reader_errors(
+  sheet <- explain_errors(
     readxl::read_excel(
       plain,
       range = readxl::cell_rows(c(1L, NA)), col_names = FALSE, col_types = "list",

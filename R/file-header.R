@@ -50,8 +50,13 @@ first_row_role <- function(cells) {
 
 heading_words <- "(?i)^\\W*(.*[ ._]|gene)?(id|name|gene|symbol|probe|sample|country|time)s?\\W*$"
 
-# The first row's numbers `x`. They are unlike the rows below if they lie far
-# outside most columns' range, or are whole above fractions.
+# The first row's numbers `x`, and the signs that they are names:
+#   can_name      they differ, and are whole or in order
+#   is_far        they lie far outside the range of most columns
+#   is_unlike     they can name, and are far or else whole above fractions
+#   is_far_axis   they are far, and an axis such as wavelengths
+#   is_lone_axis  they are a rising axis, which few other rows are
+#   is_series     they rise by growing steps, as hours do in 0, 2, 6, 24, and few other rows rise
 first_numbers <- function(cells) {
   values <- array(cell_numbers(cells), dim(cells))
   x <- values[1L, is.finite(values[1L, ])]
@@ -70,7 +75,7 @@ first_numbers <- function(cells) {
   list(
     x = x, can_name = can_name, is_far = is_far, is_unlike = can_name && (is_far || only_whole),
     is_far_axis = is_far && length(x) > 2L && is_axis(x), is_lone_axis = is_lone(is_axis),
-    is_series = length(x) > 3L && !is.unsorted(diff(x)) && is_lone(rises) # As hours: 0, 2, 6, 24
+    is_series = length(x) > 3L && !is.unsorted(diff(x)) && is_lone(rises)
   )
 }
 

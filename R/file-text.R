@@ -65,14 +65,14 @@ choose_separator <- function(lines) {
   if (sep == "\t" && length(spaced) > length(lines) / 2) " " else sep
 }
 
-# Outside a semicolon file, cells like 12,000 alone may hold thousands.
+# Unless the separator is a semicolon, cells like 12,000 are no evidence of a decimal comma.
 decimal_mark <- function(cells, sep) {
   commas <- if (sep != ",") having("^[-+]?\\d*,\\d+([eE][-+]?\\d+)?$", cells)
   is_open <- sep != ";" && identical(having("^[-+]?[1-9]\\d{0,2},\\d{3}$", commas), commas)
   if (!is_open && length(commas) > length(having("^[-+]?\\d*\\.\\d+$", cells))) "," else "."
 }
 
-# Decimals would not be padded in 12.500 and left off in 987.
+# A column with both 12.500 and 987 may mark thousands: a writer that pads decimals pads them all.
 check_thousands <- function(cells, path) {
   for (j in unique(col(cells)[cells %in% having("^-?[1-9]\\d{0,2}[.,]\\d\\d0$", cells)])) {
     grouped <- having("^-?[1-9]\\d{0,2}[.,]\\d{3}$", cells[, j])
@@ -131,7 +131,7 @@ fread_columns <- function(path, sep, ..., lines = NULL, dec = ".", skips_blanks 
     complaints <<- c(complaints, conditionMessage(warning))
     invokeRestart("muffleWarning")
   }
-  frame <- explain_reader_errors(withCallingHandlers(warning = note, data.table::fread(
+  frame <- explain_errors(withCallingHandlers(warning = note, data.table::fread(
     ...,
     # One line alone would be taken for a file's name.
     text = if (length(lines) == 1L) c(lines, "") else lines,

@@ -21,11 +21,12 @@ freeze_term <- function(term, column, variables) {
   if (identical(others, used) && all(used %in% names(inputs))) {
     return(term)
   }
+  value <- column
   column <- comparable(column)
   trials <- lapply(trial_rows(column, inputs), function(rows) {
     list(rows = rows, variables = list2env(lapply(inputs, take_rows, rows), parent = variables))
   })
-  frozen <- freeze(term, variables, trials, names(inputs))
+  frozen <- freeze(term, variables, trials, names(inputs), value)
   tried <- lapply(trials, function(trial) comparable(try_term(frozen, trial$variables)))
   fitted <- lapply(trials, function(trial) take_rows(column, trial$rows))
   if (is_same(unlist(tried, use.names = FALSE), unlist(fitted, use.names = FALSE))) {
@@ -48,13 +49,6 @@ trial_rows <- function(column, inputs) {
   list(sorted[low], rev(sorted[-low]), rows[c(1L, 1L)])
 }
 
-take_rows <- function(values, rows) {
-  if (length(dim(values)) < 2L) {
-    return(values[rows])
-  }
-  do.call(`[`, c(list(values, rows), rep(TRUE, length(dim(values)) - 1L), drop = FALSE))
-}
-
 try_term <- function(part, variables) {
   tryCatch(suppressMessages(suppressWarnings(eval(part, variables))), error = function(error) NULL)
 }
@@ -71,15 +65,15 @@ is_same <- function(new, fitted) {
   all(is.na(new) == is.na(fitted)) && !any(abs(new - fitted) > tolerance, na.rm = TRUE)
 }
 
-# `inputs` names the variables that have a value for each row.
-freeze <- function(part, variables, trials, inputs) {
+# A part of a term with its summaries and constants replaced by their fitted values. `inputs` names
+# the variables that have a value for each row.
+freeze <- function(part, variables, trials, inputs, value = try_term(part, variables)) {
   if (is.name(part)) {
     return(if (as.character(part) %in% c("", inputs)) part else freeze_name(part, variables))
   }
   if (!is.call(part) || length(all.vars(part)) == 0L || operator(part) == "function") {
     return(part)
   }
-  value <- try_term(part, variables)
   if (is_summary(value, part, trials)) {
     return(value)
   }
@@ -87,7 +81,7 @@ freeze <- function(part, variables, trials, inputs) {
   if (operator(part) %in% c("with", "local", "$", "::")) {
     return(part)
   }
-  if (!is.null(attributes(value))) part <- prediction_call(value, part, variables)
+  if (!is.null(attributes(value))) part <- prediction_call(value, part)
   as.call(c(part[[1L]], lapply(as.list(part)[-1L], freeze, variables, trials, inputs)))
 }
 
@@ -110,7 +104,7 @@ is_summary <- function(value, part, trials) {
 
 # What model.frame() records as `predvars`: the call with the centre of scale(),
 # the coefficients of poly() or the knots of ns(). Methods expect the bare name.
-prediction_call <- function(value, call, variables) {
+prediction_call <- function(value, call) {
   head <- call[[1L]]
   bare <- call
   if (operator(head) == "::") bare[[1L]] <- head[[3L]]

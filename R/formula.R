@@ -21,7 +21,7 @@ fit_formula <- function(formula, data, request) {
   table <- measurement_table(frame, keep = variables_in(list(formula[[2L]])), request = request)
   is_fitted <- !names(terms) %in% setdiff(names(table$aside), names(table$levels))
   table$recipe <- new_recipe(terms[is_fitted], unclass(frame)[is_fitted], variables)
-  if (length(unused) > 0L) table$aside <- new_frame(c(table$aside, unused), .set_row_names(table$n))
+  if (length(unused) > 0L) table$aside <- new_frame(c(table$aside, unused))
   fit_table(table, request)
 }
 
@@ -54,7 +54,7 @@ formula_variables <- function(data, env) {
 }
 
 explain_formula_errors <- function(code) {
-  explain_reader_errors(code, "The formula cannot be evaluated")
+  explain_errors(code, "The formula cannot be evaluated")
 }
 
 # Arithmetic on a factor only warns, and gives a column of NA.

@@ -3,21 +3,24 @@
 # A table as the model needs it:
 #   cells         the `rows` of positive weight, centred and divided by each column's spread
 #   sdev          each column's spread in the units of the fit; zero if it is constant
-#   offset, unit  for each column, what turns such a cell back
-#   scale         the request's, for the observed cells
+#   offset, unit  for each column; a raw cell is offset + unit * cell
+#   scale         what the request's `scale` comes to on the observed cells
 #   gaps          the position in `cells` of each gap
 #   weights       summing to the effective number of rows
+#   has_means     whether the model estimates the centre
 new_gap_problem <- function(cells, weights, request) {
   weights <- if (is.null(weights)) rep(1, nrow(cells)) else relative_weights(weights)
   rows <- which(weights > 0)
   check_row_count(length(rows))
-  component_limit(length(rows), ncol(cells), request)
+  component_limit(length(rows), ncol(cells), request) # stops where `k` is too large
   if (length(rows) < nrow(cells)) cells <- cells[rows, , drop = FALSE]
   weights <- weights[rows]
   gaps <- arrayInd(which(is.na(cells)), dim(cells))
   check_no_empty_line(gaps, rows, cells)
 
-  standard <- observed_standard(cells, weights, request)
+  observed <- cpp_observed_statistics(cells, weights)
+  totals <- weight_totals(weights, length(rows))
+  standard <- without_warnings(new_standard(observed, totals, request, colnames(cells)))
   total_sdev(standard) # stops where no column varies
   sdev <- unname(standardised_sdev(standard) * is_varying(standard))
   scale <- unname(standard$scale)
@@ -77,18 +80,4 @@ check_no_empty_line <- function(gaps, rows, cells) {
       ": every cell is missing. Remove empty rows, or give them a weight of zero."
     )
   }
-}
-
-name_rows <- function(positions) {
-  sub("column", "row", name_columns(NULL, positions), fixed = TRUE)
-}
-
-# The centre and scale of the observed cells.
-observed_standard <- function(cells, weights, request) {
-  statistics <- cpp_observed_statistics(cells, weights)
-  # The fit of the completed table warns of constant columns.
-  suppressWarnings(
-    new_standard(statistics, weight_totals(weights, nrow(cells)), request, colnames(cells)),
-    classes = "princax_warning"
-  )
 }

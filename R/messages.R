@@ -14,6 +14,20 @@ inform <- function(...) {
   message(condition)
 }
 
+# Runs `code`, and gives an error that is not ours our class, a `context` and some `advice`.
+explain_errors <- function(code, context, advice = NULL) {
+  withCallingHandlers(code, error = function(error) {
+    if (!inherits(error, "princax_error")) {
+      abort(context, ": ", trimws(conditionMessage(error)), advice)
+    }
+  })
+}
+
+# For a preliminary fit, whose warnings the final one gives again.
+without_warnings <- function(code) {
+  suppressWarnings(code, classes = "princax_warning")
+}
+
 # "`a`, `b` and 3 more"
 enumerate <- function(names, most = 5L) {
   shown <- encodeString(as.character(names[seq_len(min(most, length(names)))]))
@@ -30,6 +44,10 @@ name_columns <- function(names, positions) {
     enumerate(names[positions])
   }
   paste(if (length(positions) == 1L) "column" else "columns", listed)
+}
+
+name_rows <- function(positions) {
+  sub("column", "row", name_columns(NULL, positions), fixed = TRUE)
 }
 
 format_count <- function(count) {

@@ -21,6 +21,9 @@ chunk_table <- function(chunk, weights) {
 # A column without any value may prove to be a label in a later chunk. Until then it is zeros.
 fill_empty_columns <- function(table) {
   starts_empty <- which(is.na(vapply(table$cells, .subset, 0, 1L, USE.NAMES = FALSE)))
+  if (length(starts_empty) == 0L) {
+    return(table)
+  }
   empty <- starts_empty[vapply(table$cells[starts_empty], function(cells) all(is.na(cells)), NA)]
   empty <- empty[!table$names[empty] %in% c("", NA, table$names[duplicated(table$names)])]
   table$cells[empty] <- list(numeric(table$n))
@@ -40,11 +43,11 @@ add_chunk <- function(moments, table, missing) {
   added <- new_moments(
     n = as.double(length(kept)), rows = as.double(table$n),
     omitted = as.double(length(used$omitted)), d = table$d, names = table$names, aside = labels,
-    empty = stats::setNames(rep(missing, length(table$empty)), table$empty), tally = table$tally,
+    empty = vapply(table$empty, function(name) missing, ""), tally = table$tally,
     weighted = !is.null(table$weights)
   )
   if (added$n > 0) {
-    if (is_worth_pooling(list(table))) {
+    if (pooling_load(table$cells, table$n, table$d) > 1) {
       added$pooled <- pool_table(table, used)
     } else {
       added$pending <- list(new_block(table, kept))

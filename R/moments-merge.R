@@ -21,7 +21,7 @@ merge_moments <- function(a, b, argument) {
 }
 
 compress <- function(moments) {
-  if (is_worth_pooling(moments$pending)) {
+  if (sum(vapply(moments$pending, function(block) pooling_load(block$cells), 0)) > 1) {
     moments[c("pooled", "pending")] <- list(pool_pending(moments), list())
   }
   # If F = QR then R'R = F'F.
@@ -31,8 +31,9 @@ compress <- function(moments) {
   moments
 }
 
-# `moments` in the light of `other` rows, which can show what an empty column is, or that a column
-# that looks like a counter is no measurement.
+# Drops from `moments` the columns that the `other` summary shows to be no measurements: row
+# counters that it lacks, and empty columns that are labels there. An empty column that has
+# numbers there was a column of gaps.
 settle_columns <- function(moments, other) {
   counters <- other$counters
   if (!is.null(other$names) || moments$d > other$d) {
@@ -94,14 +95,15 @@ align_moments <- function(moments, model, argument) {
 }
 
 pick_columns <- function(moments, positions) {
-  pick <- function(values) {
-    if (is.null(dim(values))) values[positions] else values[, positions, drop = FALSE]
-  }
   moments[c("d", "names")] <- list(length(positions), moments$names[positions])
-  by_column <- c("mean", "mean_low", "factor")
-  if (!is.null(moments$pooled)) moments$pooled[by_column] <- lapply(moments$pooled[by_column], pick)
+  pooled <- moments$pooled
+  if (!is.null(pooled)) {
+    moments$pooled[c("mean", "mean_low", "factor")] <- list(
+      pooled$mean[positions], pooled$mean_low[positions], pooled$factor[, positions, drop = FALSE]
+    )
+  }
   moments$pending <- lapply(moments$pending, function(block) {
-    list(cells = pick(block$cells), weights = block$weights)
+    list(cells = take_cells(block$cells, cols = positions), weights = block$weights)
   })
   moments
 }

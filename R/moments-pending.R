@@ -1,51 +1,57 @@
 # Pooling takes d^3 steps, however few rows it adds, and makes sparse rows dense. So rows wait in
 # blocks, each a list of `cells` and `weights`, until there are enough to repay that.
 
-is_sparse_cells <- function(cells) {
+is_sparse <- function(cells) {
   isS4(cells) && inherits(cells, "sparseMatrix")
 }
 
 new_block <- function(table, rows) {
-  cells <- table$cells
-  if (is_sparse_cells(cells)) {
-    cells <- methods::as(methods::as(cells, "CsparseMatrix"), "dMatrix")
-    if (length(rows) < table$n) cells <- cells[rows, , drop = FALSE]
+  some <- if (length(rows) < table$n) rows
+  if (is_sparse(table$cells)) {
+    cells <- as_compressed(take_cells(table$cells, some), 1L)
     cells@Dimnames <- list(NULL, NULL)
   } else {
-    cells <- unname(table_matrix(table, if (length(rows) < table$n) rows))
+    cells <- unname(table_matrix(table, some))
   }
   weights <- if (is.null(table$weights)) rep(1, length(rows)) else table$weights[rows]
   list(cells = cells, weights = weights)
 }
 
-# Takes tables or blocks. Sparse rows may wait longer, since the solvers are quick on them.
-is_worth_pooling <- function(blocks) {
-  load <- vapply(blocks, function(block) {
-    size <- as.double(if (is.null(block[["n"]])) dim(block$cells) else c(block$n, block$d))
-    if (!is_sparse_cells(block$cells)) {
-      return(size[1L] / size[2L])
-    }
-    (max(block$cells@p) + size[1L]) / (4 * size[2L]^2)
-  }, 0)
-  sum(load) > 1
+# How much of one pooling n rows of d columns repay. Sparse rows may wait longer, since the
+# solvers are quick on them.
+pooling_load <- function(cells, n = nrow(cells), d = ncol(cells)) {
+  if (is_sparse(cells)) (as.double(n) + max(cells@p)) / (4 * d^2) else n / d
 }
 
-# Each block stays at least twice as long as the next, so n rows stand in log(n) blocks and each
-# is copied log(n) times: the logarithmic method.
+# The logarithmic method: a block is joined with the later ones once they are as long as it is.
+# So n rows stand in log(n) blocks, and each is copied log(n) times. Keeping a block apart costs
+# each update about as much as copying 2,000 cells, so larger chunks wait longer in proportion.
 append_block <- function(blocks, block) {
-  last <- length(blocks)
-  if (last == 0L || length(blocks[[last]]$weights) >= 2 * length(block$weights)) {
-    return(c(blocks, list(block)))
+  blocks <- c(blocks, list(block))
+  rows <- lengths(lapply(blocks, `[[`, "weights"))
+  size <- if (is_sparse(block$cells)) max(block$cells@p) else length(block$cells)
+  first <- match(TRUE, sum(rows) - cumsum(rows) >= max(1, size / 2000) * rows)
+  if (is.na(first)) {
+    return(blocks)
   }
-  append_block(blocks[-last], join_blocks(blocks[[last]], block))
+  c(blocks[seq_len(first - 1L)], list(join_blocks(blocks[first:length(blocks)])))
 }
 
-join_blocks <- function(a, b) {
-  list(cells = methods::rbind2(a$cells, b$cells), weights = c(a$weights, b$weights))
+join_blocks <- function(blocks) {
+  if (length(blocks) == 1L) {
+    return(blocks[[1L]])
+  }
+  cells <- lapply(blocks, `[[`, "cells")
+  cells <- if (any(vapply(cells, is_sparse, NA))) {
+    bind_compressed(lapply(cells, as_compressed, 1L), 1L)
+  } else {
+    do.call(rbind, cells)
+  }
+  list(cells = cells, weights = unlist(lapply(blocks, `[[`, "weights")))
 }
 
 pending_table <- function(moments) {
-  block <- Reduce(join_blocks, moments$pending, right = TRUE)
+  block <- join_blocks(moments$pending)
   table <- as_table(block$cells)
   table["names"] <- list(moments$names)
   if (moments$weighted) table$weights <- check_weights(block$weights, table$n)

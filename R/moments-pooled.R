@@ -26,10 +26,7 @@ table_factor <- function(table, statistics, weights, totals) {
   if (totals$n <= 3 * table$d) {
     if (is.null(weights)) weights <- rep(1, table$n)
     kept <- which(weights > 0)
-    centred <- table_matrix(table, kept)
-    for (mean in statistics[c("mean", "mean_low")]) {
-      centred <- centred - repeat_each(mean, length(kept))
-    }
+    centred <- Reduce(shift_columns, statistics[c("mean", "mean_low")], table_matrix(table, kept))
     return(unname(centred * sqrt(weights[kept] / totals$weight)))
   }
   # Scaled, every column keeps its own precision whatever scale the fit asks for.

@@ -58,7 +58,7 @@ pca_moments <- function(x = NULL, weights = NULL, missing = "fail", covariance =
   later <- intersect(...names(), c("k", "variance", "scale", "solver"))
   if (length(later) > 0L) abort("Give ", enumerate(later), " to `pca()`, not to the summary.")
   check_no_dots(...)
-  check_outside_missing(missing)
+  check_summary_missing(missing)
   if (!is.null(covariance)) {
     if (!is.null(x) || !is.null(weights)) {
       abort("`covariance` stands for the rows. Give it without `x` and `weights`.")
@@ -82,7 +82,7 @@ update.princax_moments <- function(object, chunk, weights = object$weight_column
                                    missing = object$missing, ...) {
   check_no_dots(...)
   object <- open_moments(object)
-  check_outside_missing(missing)
+  check_summary_missing(missing)
   if (base::missing(chunk)) abort("`chunk` is missing. Give the rows to add.")
   if (is.numeric(chunk) && is.null(dim(chunk)) && object$d > 1L) {
     chunk <- t(as_plain_numbers(chunk))
@@ -123,7 +123,7 @@ nobs.princax_moments <- function(object, ...) {
   object$n
 }
 
-check_outside_missing <- function(missing) {
+check_summary_missing <- function(missing) {
   if (identical(missing, "impute") || identical(missing, "mean")) {
     abort_needs_rows(paste0("missing = \"", missing, "\""))
   }

@@ -4,6 +4,9 @@
 #' the rows onto those directions. Other packages export a `pca()` too; write
 #' `princax::pca()` where one of them is attached.
 #'
+#' Most fits need only `x`, `scale = TRUE` if the columns have different units,
+#' and `k` if the data are large.
+#'
 #' @section Inputs:
 #' In a data frame, text, factors, dates and row numbers are set aside with one
 #' message, and stay aligned with the rows so that plots can colour by them. Text
@@ -15,7 +18,7 @@
 #' matrices compressed by column or by row are read in place; triplet, symmetric,
 #' triangular and diagonal ones are first converted to that. Only a nearly full
 #' column whose mean is large beside its spread is held dense, to keep its digits.
-#' Give `k` or `variance` for large data, since the axes and scores are dense.
+#' Its axes and scores are dense, so give `k` or `variance` for a large one.
 #'
 #' | Other inputs | Page |
 #' |---|---|
@@ -66,8 +69,7 @@
 #' @param missing String: `"fail"` stops at a missing value, `"omit"` drops
 #'   incomplete rows, `"mean"` reads a gap as its column's mean, in [predict()]
 #'   too, and `"impute"` fits the covariance that is expected given the observed
-#'   cells (see [missing_values]).
-#'   Formulas obey this argument, not `na.action`.
+#'   cells (see [missing_values]). Formulas obey this argument, not `na.action`.
 #' @param solver String: `"auto"`, `"covariance"` (eigenvectors of the d x d
 #'   covariance), `"gram"` (of the n x n row products, for wide data),
 #'   `"krylov"` (a few components from repeated passes over the data) or
@@ -143,7 +145,11 @@ pca <- function(x, k = NULL, variance = NULL, center = TRUE, scale = FALSE, weig
       variance <- NULL
     }
   }
-  if (!base::missing(weights)) explain_weights_errors(weights)
+  if (!base::missing(weights)) {
+    # lm() looks for `weights` among the columns, so people expect that here too.
+    advice <- ". Give the numbers, or a column's name in quotes."
+    explain_errors(weights, "`weights` cannot be evaluated", advice)
+  }
   request <- default_request
   if (nargs() > 1L) {
     request <- new_request(

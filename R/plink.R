@@ -66,11 +66,9 @@ stored_table.bed_file <- function(x, argument) { # nolint: object_name_linter.
 }
 
 bed_blocks <- function(file, rows = seq_len(file$size[1L]), cols = seq_len(file$size[2L])) {
-  bytes <- file.size(file$path)
+  check_size <- new_size_check(file$path, describe(file$path))
   read <- function(rows, cols) {
-    if (!identical(file.size(file$path), bytes)) {
-      abort("The file ", describe(file$path), " changed its size. Fit a copy that stays as it is.")
-    }
+    check_size()
     new_cells(
       "princax_calls",
       bytes = cpp_read_calls(file$path, file$size[1L], rows, cols, file$swapped[cols]),

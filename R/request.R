@@ -1,3 +1,6 @@
+gap_rules <- c("fail", "omit", "impute", "mean")
+solver_names <- c("auto", "covariance", "gram", "krylov", "svd")
+
 # The arguments of pca(), checked as far as they can be without the data.
 new_request <- function(k = NULL, variance = NULL, center = TRUE, scale = FALSE, weights = NULL,
                         missing = "fail", solver = "auto", scores = NULL, transpose = FALSE,
@@ -6,20 +9,16 @@ new_request <- function(k = NULL, variance = NULL, center = TRUE, scale = FALSE,
     if (!is.null(k)) abort("Give `k` or `variance`, not both.")
     check_share(variance, "variance", allow_one = TRUE)
   }
-  check_flag_or_numbers(center, "center")
-  if (!identical(scale, "binomial")) check_flag_or_numbers(scale, "scale")
-  check_choice(missing, c("fail", "omit", "impute", "mean"), "missing")
-  check_choice(solver, c("auto", "covariance", "gram", "krylov", "svd"), "solver")
+  # Only what was given is checked, since all the checks would take a fifth of a small fit's time.
+  if (!base::missing(center)) check_flag_or_numbers(center, "center")
+  if (!base::missing(scale) && !identical(scale, "binomial")) check_flag_or_numbers(scale, "scale")
+  if (!base::missing(missing)) check_choice(missing, gap_rules, "missing")
+  if (!base::missing(solver)) check_choice(solver, solver_names, "solver")
   if (!is.null(scores)) check_flag(scores, "scores")
-  check_flag(transpose, "transpose")
+  if (!base::missing(transpose)) check_flag(transpose, "transpose")
   if (!is.null(condition)) check_condition_request(center, missing, robust)
-
-  check_choice(factors, c("aside", "include"), "factors")
-  if (factors == "include" && transpose) abort("Transposed data have no factors to include.")
-  if (factors == "include") check_mixed_request(center, scale, missing)
-
-  check_flag(robust, "robust")
-
+  if (!base::missing(factors)) check_factors_request(factors, center, scale, missing, transpose)
+  if (!base::missing(robust)) check_flag(robust, "robust")
   list(
     k = k, variance = variance, center = center, scale = scale, weights = weights,
     missing = missing, solver = solver, scores = scores, transpose = transpose,
@@ -36,7 +35,6 @@ check_flag_or_numbers <- function(value, name) {
   }
 }
 
-# Checking the defaults on every call would take a tenth of the time of a small fit.
 default_request <- new_request()
 
 check_row_count <- function(n) {

@@ -73,13 +73,13 @@ check_robust <- function(table, request) {
 }
 
 # Which rows are no outliers. Testing at a level in proportion to the rows that failed last time
-# converges to the step-up rule of Benjamini and Hochberg.
-find_bulk <- function(table, request, false_discoveries = 0.025) {
+# converges to the step-up rule of Benjamini and Hochberg, at a false discovery rate of 2.5%.
+find_bulk <- function(table, request) {
   request[c("variance", "scores")] <- list(NULL, TRUE)
   table[c("row_names", "aside")] <- list(NULL)
   fit_kept <- function(kept) {
     table$weights <- as.double(kept)
-    suppressWarnings(fit_cells(table, request), classes = "princax_warning")
+    without_warnings(fit_cells(table, request))
   }
   n <- table$n
   kept <- earlier <- seq_len(n) %in% least_outlying(table, request)
@@ -88,7 +88,7 @@ find_bulk <- function(table, request, false_discoveries = 0.025) {
     fit <- fit_kept(kept)
     k <- sum(!is_null_component(fit))
     rows <- row_distances(fit, NULL, k)
-    level <- false_discoveries * min(max(n - sum(kept), 1) / n, 0.5)
+    level <- 0.025 * min(max(n - sum(kept), 1) / n, 0.5)
     passes <- fails_tests(rows, outlier_model(fit, rows, k), level) %in% FALSE
     if (sum(passes) < request$k + 2L) break
     is_settled <- sum(passes != kept) <= n / 2000 || identical(passes, earlier)
@@ -150,7 +150,7 @@ robust_z <- function(cells, scale, names = NULL, fraction = 0.5) {
     given <- if (is.numeric(scale)) per_column(scale, "scale", names, ncol(cells)) else 1
     unit[] <- given * stats::median(c((unit / given)[is.finite(unit)], if (all(unit == Inf)) 1))
   }
-  z <- (cells - repeat_each(own$center, nrow(cells))) / repeat_each(unit, nrow(cells))
+  z <- shift_columns(cells, own$center) / repeat_each(unit, nrow(cells))
   z[] <- pmin.int(pmax.int(z, -1e50), 1e50)
   z
 }

@@ -1,7 +1,7 @@
 #' @export
 as_source.DBIResult <- function(x) { # nolint: object_name_linter.
   check_installed("DBI", "Reading a database")
-  fetched <- explain_reader_errors(
+  fetched <- explain_errors(
     DBI::dbGetRowCount(x), "The query's result may have been cleared, so send it again"
   )
   if (isTRUE(fetched > 0)) {

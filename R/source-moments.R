@@ -16,8 +16,8 @@ as_source.princax_moments <- function(x) { # nolint: object_name_linter.
 
 # Refuses, before any row is read, what a summary cannot give. `no_scores` says why a source has
 # no scores, if it has none.
-check_summary_request <- function(request, no_scores = NULL) {
-  check_outside_missing(request$missing)
+check_summary_request <- function(request, no_scores) {
+  check_summary_missing(request$missing)
   asked <- c(
     "transpose = TRUE" = request$transpose, "condition" = !is.null(request$condition),
     "robust = TRUE" = request$robust, "factors = \"include\"" = request$factors == "include"
@@ -59,7 +59,7 @@ fit_moments <- function(moments, request) {
   new_fit(new_method(request), standard, rows, new_basis(solved, length(solved$sdev) == limit))
 }
 
-# The part of the column rule that needs all the rows.
+# Applies what must wait for all the rows: empty columns, row counters and summary rows.
 judge_moments <- function(moments) {
   empty <- names(moments$empty)
   if (length(empty) > 0L && omit_all_rows(moments, empty)$omitted > 0) {

@@ -32,7 +32,7 @@ is_live_file <- function(files) {
   if (length(others) > 0L) abort_versioned_table(others[1L], "an Iceberg or Hudi table")
   is_live <- rep(TRUE, length(files))
   for (table in folders[dir.exists(file.path(folders, "_delta_log"))]) {
-    live <- explain_reader_errors(delta_files(table), paste("Cannot read", describe(table)))
+    live <- explain_errors(delta_files(table), paste("Cannot read", describe(table)))
     is_live <- is_live & (!startsWith(files, file.path(table, "")) | files %in% live)
   }
   is_live

@@ -26,7 +26,7 @@ as_source.any_file <- function(x) { # nolint: object_name_linter.
 each_file <- function(files, visit, read) {
   for (i in seq_along(files)) {
     visit_file <- function(chunk, done) visit(chunk, (i - 1 + done) / length(files), files[i])
-    explain_reader_errors(read(files[i], visit_file), paste("Cannot read", describe(files[i])))
+    explain_errors(read(files[i], visit_file), paste("Cannot read", describe(files[i])))
   }
 }
 

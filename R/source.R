@@ -83,20 +83,21 @@
 #' @name pca_sources
 NULL
 
-# Whatever can be given as data becomes a source, which is three functions:
+# Whatever can be given as data becomes a source, which is a list of functions:
 #   fit(request)                          the fit, for pca()
 #   add_to(moments, weights, missing)     the summary with these rows added, for
 #                                         pca_moments() and update()
 #   predict(fit, how)                     the scores; `how` has predict()'s arguments
+#   rows()                                the data themselves, if memory holds them
 #
 # A new source is a method of as_source() in a file of its own. Most return
-# memory_source() or stream_source(), which supply all three.
+# memory_source() or stream_source(), which supply these.
 as_source <- function(x) {
   UseMethod("as_source")
 }
 
-new_source <- function(fit, add_to, predict) {
-  list(fit = fit, add_to = add_to, predict = predict)
+new_source <- function(fit, add_to, predict, rows = NULL) {
+  list(fit = fit, add_to = add_to, predict = predict, rows = rows)
 }
 
 #' @export
@@ -107,12 +108,12 @@ as_source.default <- function(x) {
 # `rows` is anything that as_table() takes. R evaluates it on first use, so a
 # file is not read for a call that is refused.
 memory_source <- function(rows) {
-  source <- new_source(
+  new_source(
     fit = function(request) fit_in_memory(rows, request),
     add_to = function(moments, weights, missing) {
       add_chunk(moments, chunk_table(rows, weights), missing)
     },
-    predict = function(fit, how) predict_rows(fit, rows, how)
+    predict = function(fit, how) predict_rows(fit, rows, how),
+    rows = function() rows
   )
-  c(source, rows = function() rows)
 }

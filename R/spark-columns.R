@@ -38,7 +38,7 @@ spark_counters <- function(source, candidates) {
 # The named `aggregates`. The same pass checks the text columns and looks for a row of totals.
 spark_census <- function(source, aggregates) {
   text <- spark_column(which(source$text))
-  probed <- sql_cell(utils::head(source$measured, 12L))
+  probed <- sql_cell(utils::head(source$measured, probed_columns))
   filled <- sprintf("nanvl(%s, NULL)", probed)
   matches <- sprintf("%s RLIKE %s", text, sql_text(summary_label))
   is_summary <- paste(c("false", matches), collapse = " OR ")

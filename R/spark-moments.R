@@ -3,14 +3,14 @@ as_source.tbl_spark <- function(x) { # nolint: object_name_linter.
   check_installed("sparklyr", "Using a Spark table")
   add_to <- function(moments, weights, missing) {
     if (!is.null(weights) && !is.character(weights)) abort_unordered_weights()
-    added <- explain_reader_errors(summarise_spark(x, weights, missing), "Spark failed")
+    added <- explain_errors(summarise_spark(x, weights, missing), "Spark failed")
     merge_moments(moments, added, "chunk")
   }
   fit <- function(request) {
     check_summary_request(request, "`predict(fit, table)` computes the scores in Spark.")
     fit_moments(add_rows(new_moments(), x, request$weights, request$missing), request)
   }
-  predict <- function(fit, how) explain_reader_errors(predict_spark(fit, x, how), "Spark failed")
+  predict <- function(fit, how) explain_errors(predict_spark(fit, x, how), "Spark failed")
   new_source(fit, add_to, predict)
 }
 
@@ -34,10 +34,8 @@ summarise_spark <- function(table, weights, missing) {
     omitted = sprintf("double(count_if(%s))", omitted),
     largest = sprintf("max(if(%s, %s, 0D))", used, weight), smallest = sprintf("min(%s)", weight)
   ))
-  if (isTRUE(census$smallest < 0) || isTRUE(census$largest == Inf)) {
-    wrong <- if (census$smallest < 0) census$smallest else Inf
-    abort("`weights` must be finite and not negative, but a row has ", describe(wrong), ".")
-  }
+  if (isTRUE(census$smallest < 0)) abort_weight(census$smallest, "a row")
+  if (isTRUE(census$largest == Inf)) abort_weight(Inf, "a row")
   if (census$omitted > 0 && missing == "fail") abort_missing(NULL, NULL)
   moments <- new_moments(
     n = census$used, rows = census$rows, omitted = census$omitted, d = length(cells),
@@ -59,16 +57,13 @@ summarise_spark <- function(table, weights, missing) {
   moments
 }
 
-# As weight_totals(). With the rows of the largest weight, 1, counted apart, the
-# sum over pairs of rows does not cancel.
+# As weight_totals(), for weights whose largest is 1.
 spark_weight_totals <- function(rows, weight) {
   sums <- spark_aggregate(spark_select(rows, paste(weight, "AS w")), c(
     top = "double(count_if(w = 1))", rest = "sum(if(w < 1, w, 0D))",
     squares = "sum(if(w < 1, w * w, 0D))"
   ))
-  total <- sums$top + sums$rest
-  pairs <- sums$top * (sums$top - 1 + 2 * sums$rest) + (sums$rest^2 - sums$squares)
-  list(weight = total, divisor = pairs / total)
+  totals_of_sums(1, sums$top - 1 + sums$rest, sums$top - 1 + sums$squares)
 }
 
 check_spark_cells <- function(statistics, names) {

@@ -32,16 +32,12 @@ predict_spark <- function(fit, table, how) {
   sparklyr::sdf_register(sparklyr::invoke(rows, "toDF", as.list(names)))
 }
 
+# The positions of the fit's columns, from a table whose only row holds each column's position.
 spark_fit_columns <- function(fit, source) {
-  wanted <- rownames(fit$rotation)
-  not_numbers <- intersect(wanted, source$names[!source$numeric])
-  if (length(not_numbers) > 0L) {
-    abort("In `newdata`, ", enumerate(not_numbers), " must be numeric. Convert it first.")
-  }
   numeric <- which(source$numeric)
-  offered <- source$names[numeric]
-  order <- match_columns(wanted, nrow(fit$rotation), offered, length(numeric), "newdata")
-  if (is.null(order)) numeric else numeric[order]
+  aside <- stats::setNames(nm = source$names[!source$numeric])
+  table <- new_table(t(numeric), c(1L, length(numeric)), list(NULL, source$names[numeric]), aside)
+  as.vector(align_table(table, rownames(fit$rotation), nrow(fit$rotation), "newdata")$cells)
 }
 
 sql_standardised <- function(fit, positions) {

@@ -1,7 +1,8 @@
 # Spark is driven through its JVM classes, so its workers need no R. Columns are
 # renamed by position first, and users' names never enter a query.
 
-# The table's `rows` with columns c1, c2, ..., their own `names`, and their `types`.
+# The table's `rows` with columns c1, c2, ..., their own `names`, and which of them are `numeric`
+# and which `text`.
 open_spark_table <- function(table) {
   rows <- sparklyr::spark_dataframe(table)
   names <- as.character(sparklyr::invoke(rows, "columns"))

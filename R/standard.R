@@ -1,9 +1,9 @@
 # A standard says how raw cells become the centred and scaled matrix, through the
 # `recipe` of a formula where there is one. A published covariance may not know its means.
 #
-# `statistics` has each column's `mean`, the `mean_low` that rounding took from
-# it, and its `spread`, the root of the weighted mean squared deviation. Where gaps take their
-# column's mean, it also has the positions of the `empty` columns, and the standard has that `fill`.
+# `statistics` has each column's `mean`, the `mean_low` that rounding took from it, and its
+# `spread`, the root of the weighted mean squared deviation. With `missing = "mean"` it also has the
+# positions of the `empty` columns, and the standard keeps the means as the `fill` of gaps.
 new_standard <- function(statistics, totals, request, names, recipe = NULL, knows_mean = TRUE) {
   mean <- statistics$mean
   d <- length(mean)
@@ -16,6 +16,7 @@ new_standard <- function(statistics, totals, request, names, recipe = NULL, know
     names(center) <- names
   } else {
     if (!isFALSE(center)) center <- per_column(center, "center", names, d)
+    # Mod() is hypot(), whose squares do not overflow.
     spread <- Mod(complex(real = spread, imaginary = (mean - center) + statistics$mean_low))
   }
   column_sdev <- spread * sqrt(totals$weight / totals$divisor)

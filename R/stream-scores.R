@@ -42,16 +42,17 @@ add_scores <- function(fit, stream, request, first) {
 
 score_chunk <- function(fit, table, missing) {
   names <- rownames(fit$rotation)
+  # chunk_table() put zeros in the columns that this chunk has no value for.
   table$cells[table$names %in% table$empty] <- list(rep(NA, table$n))
   table <- set_aside(table, setdiff(table$names, names))
   table <- align_table(table, names, nrow(fit$rotation), "chunk")
   is_kept <- !seq_len(table$n) %in% if (missing == "omit") usable_rows(table, missing)$omitted
-  rows <- select_rows(table, which(is_kept))
-  rows["row_names"] <- list(table$row_names[is_kept])
+  kept <- which(is_kept)
+  rows <- select_rows(table, kept)
+  rows["row_names"] <- list(table$row_names[kept])
   c(
     if (rows$n > 0L) project(fit, rows, residuals = TRUE),
-    list(is_kept = is_kept, weights = table$weights[is_kept]),
-    list(aside = table$aside[is_kept, , drop = FALSE])
+    list(is_kept = is_kept, weights = table$weights[kept], aside = frame_rows(table$aside, kept))
   )
 }
 
@@ -71,7 +72,7 @@ bind_labels <- function(frames) {
     }
     do.call(c, pieces)
   })
-  if (length(names) > 0L) new_frame(columns, .set_row_names(length(columns[[1L]])))
+  if (length(names) > 0L) new_frame(columns)
 }
 
 # A row's fingerprint is its projection on one arbitrary axis. Unlike a hash it allows for rounding,
@@ -94,13 +95,10 @@ new_probe <- function(table) {
   if (!all(is_unsettled)) table <- select_columns(table, which(!is_unsettled))
   cells <- unname(table_matrix(table, seq_len(min(table$n, 1000L))))
   cells[!is.finite(cells)] <- 0
-  mean <- apply(cells, 2L, stats::median)
-  spread <- colMeans(abs(cells - repeat_each(mean, nrow(cells))))
-  scale <- pmax(spread, 1e-6 * abs(mean))
-  standard <- new_standard(
-    list(mean = mean, mean_low = 0 * mean, spread = spread), list(weight = 1, divisor = 1),
-    new_request(scale = replace(scale, scale == 0, 1)), NULL
-  )
+  center <- cpp_robust_columns(cells, 0.5)$center
+  spread <- colMeans(abs(shift_columns(cells, center)))
+  scale <- pmax(spread, 1e-6 * abs(center))
+  standard <- list(center = center, scale = replace(scale, scale == 0, 1), column_sdev = spread)
   list(names = table$names, standard = standard, axis = cbind(2 + sin(seq_len(table$d)^2)))
 }
 

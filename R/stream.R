@@ -7,7 +7,7 @@
 stream_source <- function(each_chunk, repeatable = TRUE, ordered = TRUE, context = NULL) {
   stream <- list(each_chunk = each_chunk, repeatable = repeatable, ordered = ordered)
   if (!is.null(context)) {
-    stream$each_chunk <- function(visit) explain_reader_errors(each_chunk(visit), context)
+    stream$each_chunk <- function(visit) explain_errors(each_chunk(visit), context)
   }
   new_source(
     fit = function(request) fit_stream(stream, request),
@@ -73,11 +73,4 @@ abort_in_chunk <- function(error, rows_before, origin) {
     if (!is.null(origin)) describe(origin)
   )
   if (!is.null(place)) abort("In ", paste(place, collapse = " of "), ": ", conditionMessage(error))
-}
-
-# Another package's error, classed and put in context.
-explain_reader_errors <- function(code, context) {
-  withCallingHandlers(code, error = function(error) {
-    if (!inherits(error, "princax_error")) abort(context, ": ", trimws(conditionMessage(error)))
-  })
 }

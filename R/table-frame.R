@@ -17,9 +17,14 @@ frame_table <- function(frame) {
   new_table(columns, c(n, length(columns)), list(row_names, names(columns)), aside)
 }
 
-new_frame <- function(columns, row_names) {
+# data.frame() and `[` would each take as long as a small fit.
+new_frame <- function(columns, row_names = .set_row_names(NROW(columns[[1L]]))) {
   attributes(columns) <- list(names = names(columns), class = "data.frame", row.names = row_names)
   columns
+}
+
+frame_rows <- function(frame, rows, row_names = rows) {
+  if (!is.null(frame)) new_frame(lapply(unclass(frame), take_rows, rows), row_names)
 }
 
 # A matrix column, such as a spectrum, counts as its columns.
@@ -33,14 +38,14 @@ flatten_columns <- function(columns, n) {
     }
     positions <- seq_len(ncol(column))
     suffix <- if (is.null(colnames(column))) positions else colnames(column)
-    column <- unclass(column)
+    column <- unname(unclass(column))
     stats::setNames(lapply(positions, function(j) column[, j]), sprintf("%s.%s", name, suffix))
   }
   do.call(c, unname(Map(split_column, columns, names(columns))))
 }
 
-# Gives a data frame's table the row names that its rows need as variables: its
-# own, or else the first label or key that tells most of them apart.
+# Before a data frame is transposed, its rows need names: its own row names, or else the first
+# label that tells most rows apart.
 with_variable_names <- function(table) {
   # Wavelengths and Entrez IDs are numbers, but their column is no observation.
   if (table$d > 1L && grepl(variable_headings, table$names[1L], perl = TRUE, useBytes = TRUE) &&
@@ -76,7 +81,7 @@ best_row_names <- function(table) {
 set_aside <- function(table, names) {
   moved <- table$names %in% names
   if (any(moved)) {
-    table$aside <- new_frame(c(table$cells[moved], table$aside), .set_row_names(table$n))
+    table$aside <- new_frame(c(table$cells[moved], table$aside))
     table <- select_columns(table, which(!moved))
   }
   table

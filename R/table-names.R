@@ -1,6 +1,6 @@
 # Blank names, as cbind() leaves them, name nothing and so may repeat.
 is_blank <- function(names) {
-  is.na(names) | names == ""
+  is.na(names) | !nzchar(names)
 }
 
 check_unique_names <- function(names, argument = "x") {

@@ -63,7 +63,8 @@ abort_stray_cell <- function(name, cell, row = NULL, dec = ".") {
   )
 }
 
-# Gives the names of the text columns that hold nothing but numbers.
+# Refuses set-aside columns that hide measurements. Gives the names of the text columns that hold
+# nothing but numbers.
 check_aside <- function(aside) {
   digits <- NULL
   for (j in seq_along(aside)) {
@@ -83,7 +84,7 @@ check_aside <- function(aside) {
   digits
 }
 
-announce_aside <- function(aside, counters = NULL, digits = NULL) {
+announce_aside <- function(aside, counters, digits = NULL) {
   labels <- names(aside)
   if (length(labels) + length(counters) > 0L) {
     inform(
@@ -115,9 +116,10 @@ is_counter_name <- function(names) {
   names %in% c(counter_names, if (length(names) > 1L && !"V2" %in% names) "V1")
 }
 
-# For n different whole numbers whose range is `span`. Filtering rows leaves holes
-# in a counter. A measurement, unless on an even grid, avoids repeats only with the
-# birthday probability exp(-n^2 / (2 span)). Chunks compare fewer than n^2 `pairs`.
+# Whether n different whole numbers whose range is `span` count rows. They do if they are
+# consecutive. Filtering rows leaves holes, so they also do if they are too dense for measurements,
+# which would avoid a repeat only with the birthday probability exp(-n^2 / (2 span)). An even grid
+# is no such evidence. `pairs` replaces n^2 where repeats were sought only within chunks.
 is_row_counter <- function(name, n, span, pairs = n^2) {
   has_holes <- pairs > 10 * span & span %% (n - 1) != 0
   n > 1 & span >= n - 1 & (span == n - 1 | has_holes | name %in% key_names)

@@ -37,7 +37,7 @@ tally_rows <- function(table, keep = NULL) {
   )
 }
 
-# R would go through arrow's vectors cell by cell, so it sums only the columns with gaps.
+# sum() reads arrow's lazy vectors slowly, so it serves only the columns with gaps.
 filled_sums <- function(columns, n) {
   sums <- counts <- vapply(columns, length, 0)
   if (length(columns) > 0L) sums[] <- cpp_column_statistics(columns, NULL)$mean * n

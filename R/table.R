@@ -6,6 +6,15 @@
 #   row_names  or NULL
 #   aside      a data frame of the columns that are not numbers, or NULL
 #   levels     those of the factors whose indicators end the columns (mixed.R), or NULL
+#
+# On its way to a fit it may gain:
+#   weights              one for each row                                    weights.R
+#   recipe               how a formula made the columns                      formula-recipe.R
+#   conditions, lacking  a data frame, and the rows where that has gaps      condition.R
+#   model, design        the conditions as regressors                        condition-design.R
+#   transposed           TRUE where the user's variables are in rows         cells-transposed.R
+#   plink                the file and the variants of genotypes              plink.R
+#   tally, empty, digits what a chunk shows of the roles of its columns      moments-chunk.R
 
 as_table <- function(x, argument = "x") {
   if (is.data.frame(x)) {
@@ -38,21 +47,21 @@ conversion_hint <- function(x) {
 
 # The table of data to fit, which tells the user what it leaves out. Columns
 # named in `keep` are not taken for row counters.
-measurement_table <- function(x, argument = "x", keep = NULL, request = NULL) {
+measurement_table <- function(x, argument = "x", keep = NULL, request = default_request) {
   table <- as_table(x, argument)
   if (!is.list(table$cells)) {
-    if (!is.null(table$aside) && identical(request$factors, "include")) {
+    if (!is.null(table$aside) && request$factors == "include") {
       abort("`factors = \"include\"` needs a data frame, not ", describe(x), ".")
     }
     check_fit_columns(table)
     return(table)
   }
   labels <- unclass(table$aside)
-  digits <- if (!is.null(labels)) check_aside(labels)
+  digits <- check_aside(labels)
   if (!is.character(keep)) keep <- NULL
-  counters <- if (isTRUE(request$transpose)) own_counters(table, keep) else judge_table(table, keep)
+  counters <- if (request$transpose) own_counters(table, keep) else judge_table(table, keep)
   if (length(counters) > 0L) table <- set_aside(table, counters)
-  if (identical(request$factors, "include")) {
+  if (request$factors == "include") {
     table <- include_levels(table, if (is.character(request$condition)) request$condition)
     labels <- labels[!names(labels) %in% names(table$levels)]
     digits <- setdiff(digits, names(table$levels))
@@ -74,12 +83,15 @@ as_plain_numbers <- function(values) {
   if (!is.object(values) || !is_measurement_column(values)) {
     return(values)
   }
+  if (identical(oldClass(values), "AsIs")) {
+    return(unclass(values))
+  }
   # A saved column can arrive before the package that has its methods.
   if (inherits(values, "integer64")) {
     return(integer64_to_double(values))
   }
   if (inherits(values, "haven_labelled")) requireNamespace("haven", quietly = TRUE)
-  explain_reader_errors(
+  explain_errors(
     numbers <- replace(as.double(values), is.na(values), NA),
     paste("Cannot take numbers from", describe(values))
   )

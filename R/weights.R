@@ -6,16 +6,6 @@ locate_weights <- function(name, column_names) {
   position
 }
 
-# lm() looks for `weights` among the columns, so people expect that here too.
-explain_weights_errors <- function(weights) {
-  tryCatch(weights, error = function(error) {
-    abort(
-      "`weights` cannot be evaluated: ", conditionMessage(error),
-      ". Give the numbers, or a column's name in quotes."
-    )
-  })
-}
-
 # Adds the rows' weights to a table. A column of weights is no measurement, so
 # it leaves the cells.
 attach_weights <- function(table, weights) {
@@ -71,14 +61,15 @@ check_weights <- function(weights, n) {
     )
   }
   weights <- as.double(weights)
-  row <- match(TRUE, weights < 0 | weights == Inf)
-  if (!is.na(row)) {
-    abort(
-      "`weights` must be finite and not negative, but row ", format_count(row), " has ",
-      describe(weights[row]), "."
-    )
+  if (min(weights, 0, na.rm = TRUE) < 0 || max(weights, 0, na.rm = TRUE) == Inf) {
+    row <- match(TRUE, weights < 0 | weights == Inf)
+    abort_weight(weights[row], paste("row", format_count(row)))
   }
   weights
+}
+
+abort_weight <- function(weight, row) {
+  abort("`weights` must be finite and not negative, but ", row, " has ", describe(weight), ".")
 }
 
 # Weights of at most 1 cannot overflow a sum. A missing weight counts as zero.
@@ -91,15 +82,18 @@ relative_weights <- function(weights) {
   if (largest > 0) weights / largest else weights
 }
 
-# The rows that count, their total weight and the divisor of cov.wt(), which is
-# sum(w) - sum(w^2) / sum(w). It is summed over pairs of rows here, because that
-# difference cancels when one weight dominates.
+# The rows that count, their total weight and the divisor of cov.wt().
 weight_totals <- function(weights, n) {
   if (is.null(weights)) {
     return(list(n = n, weight = n, divisor = n - 1))
   }
-  running <- cumsum(weights)
-  total <- sum(weights)
-  pairs <- sum(weights[-1L] * running[-length(running)])
-  list(n = sum(weights > 0), weight = total, divisor = 2 * pairs / total)
+  others <- replace(weights, which.max(weights), 0)
+  c(n = sum(weights > 0), totals_of_sums(max(weights), sum(others), sum(others^2)))
+}
+
+# The divisor is sum(w) - sum(w^2) / sum(w), which cancels when one weight dominates. It does not
+# if the `largest` weight is kept apart from the sum and the sum of `squares` of the `others`.
+totals_of_sums <- function(largest, others, squares) {
+  total <- largest + others
+  list(weight = total, divisor = (2 * largest * others + (others^2 - squares)) / total)
 }

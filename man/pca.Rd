@@ -46,8 +46,7 @@ are named after the rows match by name.}
 \item{missing}{String: \code{"fail"} stops at a missing value, \code{"omit"} drops
 incomplete rows, \code{"mean"} reads a gap as its column's mean, in \code{\link[=predict]{predict()}}
 too, and \code{"impute"} fits the covariance that is expected given the observed
-cells (see \link{missing_values}).
-Formulas obey this argument, not \code{na.action}.}
+cells (see \link{missing_values}). Formulas obey this argument, not \code{na.action}.}
 
 \item{solver}{String: \code{"auto"}, \code{"covariance"} (eigenvectors of the d x d
 covariance), \code{"gram"} (of the n x n row products, for wide data),
@@ -114,6 +113,10 @@ Centres the data, finds the directions in which they vary most, and projects
 the rows onto those directions. Other packages export a \code{pca()} too; write
 \code{princax::pca()} where one of them is attached.
 }
+\details{
+Most fits need only \code{x}, \code{scale = TRUE} if the columns have different units,
+and \code{k} if the data are large.
+}
 \section{Inputs}{
 
 In a data frame, text, factors, dates and row numbers are set aside with one
@@ -126,7 +129,7 @@ A sparse \code{Matrix} is centred and scaled implicitly, and stays sparse. Gener
 matrices compressed by column or by row are read in place; triplet, symmetric,
 triangular and diagonal ones are first converted to that. Only a nearly full
 column whose mean is large beside its spread is held dense, to keep its digits.
-Give \code{k} or \code{variance} for large data, since the axes and scores are dense.\tabular{ll}{
+Its axes and scores are dense, so give \code{k} or \code{variance} for a large one.\tabular{ll}{
    Other inputs \tab Page \cr
    A text file or Excel workbook \tab \link{pca_files} \cr
    Several files, Parquet, arrow, databases, Spark, a function of chunks \tab \link{pca_sources} \cr

@@ -37,15 +37,21 @@ double size_of(SEXP column, R_xlen_t row) {
   return cell == NA_INTEGER ? 0 : std::abs(cell);
 }
 
-// Among up to 1,000 evenly spaced cells.
-bool is_largest(SEXP column, R_xlen_t row) {
-  const R_xlen_t rows = Rf_xlength(column);
-  if (row >= rows) return false;
-  const double size = size_of(column, row);
-  for (R_xlen_t other = 0; other < rows; other += 1 + rows / 1000) {
-    if (other != row && size_of(column, other) >= size) return false;
+// Which of the `rows` exceeds all others among up to 1,000 evenly spaced cells, or -1.
+R_xlen_t find_largest(SEXP column, const std::vector<R_xlen_t>& rows) {
+  const R_xlen_t length = Rf_xlength(column);
+  R_xlen_t best = -1;
+  double size = 0;
+  for (const R_xlen_t row : rows) {
+    if (row >= length || size_of(column, row) <= size) continue;
+    best = row;
+    size = size_of(column, row);
   }
-  return true;
+  const R_xlen_t step = 1 + length / 1000;
+  for (R_xlen_t other = 0; other < length && best >= 0; other += step) {
+    if (other != best && size_of(column, other) >= size) best = -1;
+  }
+  return best;
 }
 
 }  // namespace
@@ -62,11 +68,11 @@ bool cpp_may_be_summary(SEXP columns, SEXP row_names, SEXP labels, const std::ve
   for (R_xlen_t j = 0; j < Rf_xlength(labels); ++j) {
     if (has_word(VECTOR_ELT(labels, j), from_zero, words)) return true;
   }
-  return std::any_of(from_zero.begin(), from_zero.end(), [&](R_xlen_t row) {
-    int largest_in = 0;
-    for (R_xlen_t j = 0; j < std::min(probed, Rf_xlength(columns)); ++j) {
-      largest_in += is_largest(VECTOR_ELT(columns, j), row) ? 1 : 0;
-    }
-    return largest_in > 1;
-  });
+  std::vector<R_xlen_t> largest;
+  for (R_xlen_t j = 0; j < std::min(probed, Rf_xlength(columns)); ++j) {
+    const R_xlen_t row = find_largest(VECTOR_ELT(columns, j), from_zero);
+    if (std::find(largest.begin(), largest.end(), row) != largest.end()) return true;
+    if (row >= 0) largest.push_back(row);
+  }
+  return false;
 }

@@ -46,3 +46,29 @@ test_that("chunks of any storage, with weights and gaps, give the fit of their r
     expect_equal(effective_rows(fit), sum(weights[-2])^2 / sum(weights[-2]^2))
   }
 })
+
+test_that("large chunks wait apart, in a bounded number of blocks, and are joined in order", {
+  skip_if_not_installed("Matrix")
+  withr::local_seed(3)
+  x <- Matrix::rsparsematrix(4000, 400, 0.1)
+  weights <- rexp(4000)
+  summary <- pca_moments()
+  for (rows in split(1:4000, rep(1:40, each = 100))) {
+    summary <- update(summary, x[rows, ], weights = weights[rows])
+    expect_lte(length(summary$pending), 10)
+  }
+  expect_null(summary$pooled)
+  expect_promises(pca(summary, k = 3), standardised(as.matrix(x), weights = weights))
+})
+
+test_that("sparse blocks of any class bind as rbind() and cbind() would", {
+  skip_if_not_installed("Matrix")
+  square <- matrix(c(2, 1, 0, 1, 3, 0, 0, 0, 4), 3)
+  blocks <- list(square, Matrix::Matrix(square, sparse = TRUE), Matrix::Diagonal(3), 0 * square)
+  blocks <- c(blocks, blocks[[2]] > 1)
+  for (side in 1:2) {
+    bound <- princax:::bind_compressed(lapply(blocks, princax:::as_compressed, side), side)
+    expect_true(methods::validObject(bound))
+    expect_equal(as.matrix(bound), do.call(c(rbind, cbind)[[side]], lapply(blocks, as.matrix)))
+  }
+})
