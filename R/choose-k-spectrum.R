@@ -14,8 +14,8 @@ new_spectrum <- function(fit, copies = NULL) {
   if (columns <= min(10, sum(!varying))) columns <- length(varying)
   rows <- fit_rows(fit)
   if (!is.null(copies)) {
-    weights <- rowsum(if (is.null(fit$weights)) rep(1, fit$n) else row_weights(fit), copies)
-    rows <- new_rows(sum(weights > 0), drop(weights))
+    weights <- if (is.null(fit$weights)) tabulate(copies) else rowsum(row_weights(fit), copies)
+    rows <- new_rows(sum(weights > 0), as.double(weights))
   }
   size <- min(rows$n - centre_cost(fit), columns)
   shares <- variance_ratio(fit)[seq_len(min(size, length(fit$sdev)))]
@@ -44,16 +44,20 @@ rounding_share <- function(shares) {
 # or if equal rows may be separate observations: at most ten rows are distinct, one is ten times as
 # common as another, or there are more distinct rows than columns and the cells take few values.
 find_copies <- function(fit) {
-  along <- function(axis) round(drop(cpp_product(fit$x, cbind(axis))) / fit$sdev[1L] * 1e11)
-  # Distinct rows differ along almost any direction, so one arbitrary projection is their key.
-  keys <- if (!is.null(fit$x)) along(sin(seq_along(fit$sdev)))
+  if (is.null(fit$x)) {
+    return(NULL)
+  }
+  # A row's key is its place along an arbitrary direction and along the widest column. One alone
+  # would match by chance among a million rows.
+  directions <- cbind(sin(seq_along(fit$sdev)), fit$rotation[which.max(standardised_sdev(fit)), ])
+  places <- round(cpp_product(fit$x, directions) / fit$sdev[1L] * 1e11)
+  keys <- complex(real = places[, 1L], imaginary = places[, 2L])
   if (anyDuplicated(keys) == 0L) {
     return(NULL)
   }
   copies <- match(keys, unique(keys))
   counts <- tabulate(copies)
-  widest <- fit$rotation[which.max(standardised_sdev(fit)), ]
-  most <- max(length(fit$column_sdev), if (is_whole(fit)) 2 * length(unique(along(widest))))
+  most <- max(length(fit$column_sdev), if (is_whole(fit)) 2 * length(unique(Im(keys))))
   if (length(counts) > 10L && length(counts) <= most && max(counts) <= 10 * min(counts)) copies
 }
 

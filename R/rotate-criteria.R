@@ -36,11 +36,13 @@ finish_oblimin <- function(loadings, turn) {
     along <- scale_columns(turn, colSums(turn * free))
     scale_columns(free - along, 1 / sqrt(.colSums(m^2, k, k)))
   }
-  found <- stats::optim(
-    turn, function(m) log(at(m)$value), gradient,
-    method = "BFGS", control = list(reltol = 1e-15, maxit = 5000L)
-  )
-  if (found$convergence != 0L) {
+  search <- function(method, ...) {
+    criterion <- function(m) log(at(m)$value)
+    stats::optim(turn, criterion, gradient, method = method, control = list(maxit = 5000L, ...))
+  }
+  # BFGS is the surer, but holds k^4 numbers.
+  found <- if (k <= 15L) search("BFGS", reltol = 1e-15) else search("L-BFGS-B", factr = 100)
+  if (found$convergence == 1L) {
     abort("Oblimin did not converge. Rotate fewer components, or fit with `scale = TRUE`.")
   }
   unit_columns(found$par)

@@ -147,3 +147,13 @@ test_that("oblimin reaches its minimum on unscaled and on wide data", {
     expect_lt(criterion(rotated$loadings), min(nearby))
   }
 })
+
+test_that("oblimin of many components is GPArotation's", {
+  skip_if_not_installed("GPArotation")
+  withr::local_seed(1)
+  x <- matrix(rnorm(300 * 16), 300)[, rep(1:16, length.out = 120)] + rnorm(300 * 120)
+  fit <- pca(x, k = 16, scale = TRUE)
+  ours <- rotate_axes(fit, method = "oblimin")
+  theirs <- GPArotation::oblimin(fit$rotation %*% diag(fit$sdev))$loadings
+  expect_equal(sort(abs(ours$loadings)), sort(abs(theirs)), tolerance = 1e-4)
+})
