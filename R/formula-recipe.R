@@ -14,7 +14,7 @@ cell_by_cell <- c("I", "(", "+", "-", "*", "/", "^", "log", "log1p", "log2", "lo
 
 freeze_term <- function(term, column, variables) {
   n <- NROW(column)
-  inputs <- mget(all.vars(term), variables, ifnotfound = list(NULL), inherits = TRUE)
+  inputs <- mget(variables_in(list(term)), variables, ifnotfound = list(NULL), inherits = TRUE)
   inputs <- inputs[vapply(inputs, NROW, 0) == n]
   used <- all.vars(term, unique = FALSE)
   others <- all.names(term)[!all.names(term) %in% cell_by_cell]
@@ -71,8 +71,12 @@ freeze <- function(part, variables, trials, inputs, value = try_term(part, varia
   if (is.name(part)) {
     return(if (as.character(part) %in% c("", inputs)) part else freeze_name(part, variables))
   }
-  if (!is.call(part) || length(all.vars(part)) == 0L || operator(part) == "function") {
+  if (!is.call(part) || length(all.vars(part)) == 0L) {
     return(part)
+  }
+  if (operator(part) == "function") {
+    constants <- lapply(stats::setNames(nm = setdiff(variables_in(list(part)), inputs)), as.name)
+    return(do.call(substitute, list(part, lapply(constants, freeze_name, variables))))
   }
   if (is_summary(value, part, trials)) {
     return(value)

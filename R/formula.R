@@ -18,7 +18,7 @@ fit_formula <- function(formula, data, request) {
   terms <- multiply_out(terms, variables)
   frame <- as_frame(evaluate_terms(terms, variables), data)
   unused <- unused_columns(data, names(terms), used, request$condition)
-  table <- measurement_table(frame, keep = variables_in(list(formula[[2L]])), request = request)
+  table <- measurement_table(frame, keep = all.vars(formula, unique = FALSE), request = request)
   is_fitted <- !names(terms) %in% setdiff(names(table$aside), names(table$levels))
   table$recipe <- new_recipe(terms[is_fitted], unclass(frame)[is_fitted], variables)
   if (length(unused) > 0L) table$aside <- new_frame(c(table$aside, unused))
@@ -33,9 +33,18 @@ formula_data <- function(data, argument) {
   if (is.data.frame(data)) as.data.frame(data) else data
 }
 
-# all.vars() takes time in the square of their number.
+# As all.vars(), but without the arguments of anonymous functions, and in linear time.
 variables_in <- function(expressions) {
-  unique(all.vars(as.expression(expressions), unique = FALSE))
+  free <- function(part) {
+    if (!"function" %in% all.names(part)) {
+      all.vars(part, unique = FALSE)
+    } else if (operator(part) == "function") {
+      setdiff(free(part[[3L]]), names(part[[2L]]))
+    } else {
+      unlist(lapply(if (operator(part) == "") as.list(part) else as.list(part)[-1L], free))
+    }
+  }
+  unique(free(as.expression(expressions)))
 }
 
 # Terms see a column with its class, but integer64 would round their arithmetic,

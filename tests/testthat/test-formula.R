@@ -165,3 +165,16 @@ test_that("terms see a class's missing values, and cannot disguise a total", {
   data <- data.frame(a = haven::labelled_spss(c(1, 4, 99, 2), na_values = 99), b = c(2, 1, 5, 3))
   expect_refusal(pca(~ log(a) + b, data), "missing values in column `log\\(a\\)`")
 })
+
+test_that("an anonymous function's arguments are no columns, and its constants stay as fitted", {
+  power <- 2
+  v <- seq_len(32)
+  fit <- pca(~ mpg + sapply(wt, function(v) v^power) + (\(a, b) a * b)(hp, qsec), mtcars)
+  plain <- with(mtcars, pca(cbind(mpg, wt^2, hp * qsec)))
+  power <- 3
+  rows <- cbind(mtcars, power = 4)[1:3, ]
+  expect_equal(predict(fit, rows), plain$x[1:3, ], ignore_attr = TRUE)
+  expect_refusal(predict(fit, rows[-6]), "lacks the column `wt`")
+  centred <- pca(~ mpg + sapply(wt, function(v) v - mean(wt)), mtcars)
+  expect_refusal(predict(centred, rows), "depends on other rows")
+})
