@@ -65,8 +65,8 @@ check_no_dots <- function(...) {
 }
 
 check_installed <- function(package, purpose, version = NULL) {
-  found <- requireNamespace(package, quietly = TRUE)
-  if (!found || (!is.null(version) && utils::packageVersion(package) < version)) {
+  is_old <- function() utils::compareVersion(getNamespaceVersion(package), version) < 0L
+  if (!requireNamespace(package, quietly = TRUE) || (!is.null(version) && is_old())) {
     abort(
       purpose, " needs the package ", package,
       if (!is.null(version)) paste("", version, "or later"),

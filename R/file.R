@@ -114,7 +114,9 @@ without_unnamed <- function(columns, unnamed) {
     inform("The first column has no name, so it is taken for row names. Name it to fit it.")
   }
   row_names <- .set_row_names(length(first))
-  if (is_names && !(counts && first[1L] == 1)) row_names <- make.unique(paste(first))
+  if (is_names && !(counts && first[1L] == 1)) {
+    row_names <- if (counts) as.character(first) else make.unique(paste(first))
+  }
   list(columns = columns[!replace(dropped, 1L, dropped[1L] || is_names)], row_names = row_names)
 }
 

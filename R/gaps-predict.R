@@ -2,12 +2,11 @@
 
 # What a fit on its principal axes knows of the covariance of its centred and scaled rows.
 fit_components <- function(fit) {
-  standard <- fit_standard(fit)
   uncut <- fit$basis$uncut
   if (!is.null(uncut$rotation)) fit <- derive_fit(fit, basis = new_basis(uncut, TRUE))
   list(
     axes = fit$rotation, sdev = replace(fit$sdev, is_null_component(fit), 0),
-    column_sdev = standardised_sdev(standard) * is_varying(standard),
+    column_sdev = standardised_sdev(fit) * is_varying(fit),
     df = effective_rows(fit) - centre_cost(fit)
   )
 }
@@ -34,7 +33,7 @@ row_blocks <- function(rows, table) {
 # Replaces, in a projection of the whole table, the results of these rows, which have gaps.
 project_partial_rows <- function(fit, table, rows, projected) {
   axes <- first_columns(fit$rotation, ncol(projected$x))
-  as_they_are <- list(column_sdev = standardised_sdev(fit_standard(fit)))
+  as_they_are <- list(column_sdev = standardised_sdev(fit))
   residuals <- !is.null(projected$residual_norm)
   empty <- integer()
   for (block in row_blocks(rows, table)) {

@@ -93,7 +93,7 @@ per_column <- function(values, argument, names, d) {
   values
 }
 
-# Each column's standard deviation as the solver sees it.
+# Each column's standard deviation as the solver sees it. This and is_varying() take a fit too.
 standardised_sdev <- function(standard) {
   if (is.numeric(standard$scale)) standard$column_sdev / standard$scale else standard$column_sdev
 }

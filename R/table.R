@@ -111,13 +111,16 @@ table_column <- function(table, position) {
   as.vector(cell_values(take_cells(table$cells, cols = position)))
 }
 
-# A dense copy of some rows, or of all.
+# Some rows, or all, as a dense matrix of doubles.
 table_matrix <- function(table, rows = NULL) {
   values <- cell_values(take_cells(table$cells, rows))
   row_names <- if (is.null(rows)) table$row_names else table$row_names[rows]
   labels <- if (!is.null(row_names) || !is.null(table$names)) list(row_names, table$names)
-  storage.mode(values) <- "double"
-  attributes(values) <- list(dim = c(length(values) / table$d, table$d), dimnames = labels)
+  shape <- list(dim = as.integer(c(length(values) / table$d, table$d)))
+  shape$dimnames <- labels
+  # Each of these would copy a matrix that needs no change.
+  if (!is.double(values)) storage.mode(values) <- "double"
+  if (!identical(attributes(values), shape)) attributes(values) <- shape
   values
 }
 

@@ -191,3 +191,22 @@ test_that("the analyses of a conditioned fit are those of its residuals", {
   expect_equal(moved[in_b, ], x[in_b, ])
   expect_equal(colMeans(moved[!in_b, ]), colMeans(x[in_b, ]))
 })
+
+test_that("thousands of levels give the fit of the deviations from their means", {
+  skip_if_not_installed("Matrix")
+  withr::local_seed(1)
+  x <- matrix(rnorm(5000 * 6) * rbinom(5000 * 6, 1, 0.4), 5000) %*% diag(6:1)
+  level <- sample(rep(1:1200, length.out = 5000))
+  age <- rnorm(5000)
+  for (weights in list(NULL, rexp(5000))) {
+    w <- if (is.null(weights)) rep(1, 5000) else weights
+    within <- function(values) values - (rowsum(values * w, level) / c(rowsum(w, level)))[level, ]
+    expected <- pca(lm.wfit(cbind(within(age)), within(x), w)$residuals, 2, weights = weights)
+    conditions <- data.frame(level = factor(level), age)
+    for (cells in list(x, Matrix::Matrix(x, sparse = TRUE))) {
+      fit <- pca(cells, 2, weights = weights, condition = conditions)
+      fields <- c("sdev", "rotation", "x", "residual_norm")
+      expect_equal(fit[fields], expected[fields], ignore_attr = TRUE)
+    }
+  }
+})
