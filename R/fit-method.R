@@ -49,7 +49,7 @@ request_like <- function(fit, k = NULL, weights = fit$weights, scores = FALSE) {
 refit <- function(fit, table, request = request_like(fit)) {
   table[c("aside", "levels")] <- list(NULL, fit$standard$levels)
   again <- suppressMessages(
-    suppressWarnings(fit_table(table, request), classes = "princax_warning"),
+    without_warnings(fit_table(table, request)),
     classes = "princax_message"
   )
   rotation <- fit$method$rotation

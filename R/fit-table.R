@@ -21,7 +21,7 @@ fit_table <- function(table, request) {
   if (request$missing == "impute") fit_imputed(table, request) else fit_cells(table, request)
 }
 
-# `table` has its weights attached, and may bring a formula's `recipe` and `imputed` cells.
+# `table` has its weights attached, and may bring a formula's `recipe`.
 fit_cells <- function(table, request) {
   used <- usable_rows(table, request$missing)
   omitted <- used$omitted
@@ -51,15 +51,19 @@ fit_cells <- function(table, request) {
     solved <- solve_residuals(table, standard, used$weights, totals$divisor, is_truncated, solve)
     standard <- solved$standard
   }
-  weights <- table$weights
-  aside <- table$aside
   if (length(omitted) > 0L) {
-    weights <- weights[-omitted]
-    aside <- aside[-omitted, , drop = FALSE]
-    solved <- omit_scores(solved, omitted, table)
+    kept <- seq_len(table$n)[-omitted]
+    if (scores) {
+      names <- kept_row_names(table, kept)
+      solved$x <- cpp_without_rows(solved$x, omitted, names, dimnames(solved$x)[[2L]])
+      solved$residual_norm <- solved$residual_norm[kept]
+    }
+    table[c("weights", "aside", "conditions")] <- list(
+      table$weights[kept], frame_rows(table$aside, kept), conditions_of_rows(table$conditions, kept)
+    )
   }
-  rows <- new_rows(totals$n, weights, aside, omitted, table$imputed)
-  rows$conditions <- conditions_of_rows(table$conditions, setdiff(seq_len(table$n), omitted))
+  rows <- new_rows(totals$n, table$weights, table$aside, omitted)
+  rows$conditions <- table$conditions
   new_fit(
     new_method(request), standard, rows, new_basis(solved, length(solved$sdev) == limit), solved
   )
@@ -85,7 +89,7 @@ solve_components <- function(table, standard, weights, divisor, limit, request, 
 }
 
 # Applies `missing` to a table. Gives the rows' relative `weights`, the column
-# `statistics`, the `omitted` rows and, where they are to be imputed, the `gaps`.
+# `statistics` and the `omitted` rows.
 usable_rows <- function(table, missing) {
   weights <- relative_weights(table$weights)
   statistics <- cpp_column_statistics(table$cells, weights, missing == "mean")
@@ -98,25 +102,13 @@ usable_rows <- function(table, missing) {
     gaps <- find_gaps(table, weights)
     if (missing != "omit" && anyNA(table$weights)) abort_missing(NULL, NULL)
     if (missing == "fail") abort_missing(table$names, gaps$columns)
-    if (missing == "impute") {
-      return(list(weights = weights, gaps = gaps))
-    }
     # A zero weight takes a row out of the fit without a copy of the others.
-    omitted <- sort(unique(c(omitted, gaps$rows, lacking)))
+    omitted <- which(tabulate(c(omitted, gaps$rows, lacking), table$n) > 0L)
     weights <- if (is.null(weights)) rep(1, table$n) else table$weights
     weights <- relative_weights(replace(weights, omitted, 0))
     statistics <- cpp_column_statistics(table$cells, weights)
   }
   list(weights = weights, statistics = statistics, omitted = omitted)
-}
-
-omit_scores <- function(scores, omitted, table) {
-  if (!is.null(scores$x)) {
-    scores$x <- scores$x[-omitted, , drop = FALSE]
-    rownames(scores$x) <- kept_row_names(table, seq_len(table$n)[-omitted])
-    scores$residual_norm <- scores$residual_norm[-omitted]
-  }
-  scores
 }
 
 # The rows of a covariance matrix can be fitted, and some fields do that, but it is seldom meant.
