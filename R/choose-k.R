@@ -33,8 +33,8 @@
 #' @param fit A fit from [pca()] or [rotate_axes()]. The rules see the unrotated components.
 #' @param method String: the rule.
 #' @param variance Number in (0, 1]: the share for `method = "variance"`.
-#' @param replicates Whole number of at least 20: simulated data sets for `method = "parallel"`. It
-#'   stops at 20 if those leave no doubt.
+#' @param replicates Whole number of at least 20: simulated data sets for `method = "parallel"`.
+#'   Each costs up to a few fits of every component. It stops at 20 if those leave no doubt.
 #' @param data The matrix or data frame that was fitted, or `NULL`.
 #' @return An integer. It is 0 when no component passes the rule, as for pure noise.
 #' @references Gavish, M. and Donoho, D. L. The optimal hard threshold for singular values is

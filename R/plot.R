@@ -109,7 +109,9 @@
 #' `las` and `mar`.
 #'
 #' A ggplot of rows holds their set-aside columns and those of `data`, for facets
-#' and added layers. Each facet has its own rows' ellipses and labels.
+#' and added layers. The plot's own `x`, `y` and `key` become `.x`, `.y` and `.key`
+#' where one of those has the same name. Each facet has its own rows' ellipses and
+#' labels.
 #'
 #' `plot()` sets back every parameter that it changes, fills one panel of a
 #' layout, and leaves its coordinates for [graphics::points()] and the like. Of

@@ -11,6 +11,7 @@
 #' | Fit chunks as they come, or a published covariance | [pca_moments()] |
 #' | Keep rows with gaps | [missing_values] |
 #' | Fit factors beside numbers | [mixed_columns] |
+#' | Print a fit | [print()][print.princax_pca()], [summary()][summary.princax_pca()] |
 #' | Choose the number of components | [choose_k()], [explained_variance()] |
 #' | Read the components | [variables()], [observations()], [confint()][confint.princax_pca()] |
 #' | Relate them to batches, groups or covariates | [associations()] |

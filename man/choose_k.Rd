@@ -13,8 +13,8 @@ choose_k(fit, method = "auto", variance = 0.95, replicates = 100L, data = NULL)
 
 \item{variance}{Number in (0, 1]: the share for \code{method = "variance"}.}
 
-\item{replicates}{Whole number of at least 20: simulated data sets for \code{method = "parallel"}. It
-stops at 20 if those leave no doubt.}
+\item{replicates}{Whole number of at least 20: simulated data sets for \code{method = "parallel"}.
+Each costs up to a few fits of every component. It stops at 20 if those leave no doubt.}
 
 \item{data}{The matrix or data frame that was fitted, or \code{NULL}.}
 }

@@ -154,7 +154,9 @@ text and axis settings of \code{\link[graphics:par]{graphics::par()}}, such as \
 \code{las} and \code{mar}.
 
 A ggplot of rows holds their set-aside columns and those of \code{data}, for facets
-and added layers. Each facet has its own rows' ellipses and labels.
+and added layers. The plot's own \code{x}, \code{y} and \code{key} become \code{.x}, \code{.y} and \code{.key}
+where one of those has the same name. Each facet has its own rows' ellipses and
+labels.
 
 \code{plot()} sets back every parameter that it changes, fills one panel of a
 layout, and leaves its coordinates for \code{\link[graphics:points]{graphics::points()}} and the like. Of

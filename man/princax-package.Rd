@@ -21,6 +21,7 @@ Principal component analysis of matrices, data frames, sparse matrices and data 
    Fit chunks as they come, or a published covariance \tab \code{\link[=pca_moments]{pca_moments()}} \cr
    Keep rows with gaps \tab \link{missing_values} \cr
    Fit factors beside numbers \tab \link{mixed_columns} \cr
+   Print a fit \tab \link[=print.princax_pca]{print()}, \link[=summary.princax_pca]{summary()} \cr
    Choose the number of components \tab \code{\link[=choose_k]{choose_k()}}, \code{\link[=explained_variance]{explained_variance()}} \cr
    Read the components \tab \code{\link[=variables]{variables()}}, \code{\link[=observations]{observations()}}, \link[=confint.princax_pca]{confint()} \cr
    Relate them to batches, groups or covariates \tab \code{\link[=associations]{associations()}} \cr
