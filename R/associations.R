@@ -99,7 +99,7 @@ centred_rows <- function(scores, weights, kept) {
   if (!all(kept)) scores <- scores[kept, , drop = FALSE]
   weights <- weights[kept] / sum(weights[kept])
   mean <- drop(weights %*% scores)
-  centred <- scores - repeat_each(mean, nrow(scores))
+  centred <- shift_columns(scores, mean)
   weighted <- centred * weights
   variance <- colSums(weighted * centred)
   list(
@@ -139,7 +139,7 @@ describe_levels <- function(column, rows, sdev) {
   count <- length(fractions)
   list(
     level = rep(levels(column)[sort(unique(codes))], k), component = repeat_each(seq_len(k), count),
-    mean = as.vector(scale_columns(offsets + repeat_each(rows$mean, count), sdev[seq_len(k)])),
+    mean = as.vector(scale_columns(shift_columns(offsets, -rows$mean), sdev[seq_len(k)])),
     v_test = if (count > 1L) as.vector(offsets / errors) else rep(NA_real_, count * k)
   )
 }

@@ -19,7 +19,7 @@ check_holds_its_rows <- function(fit, purpose) {
 fitted_table <- function(fit, data, env, purpose) {
   if (is.null(data)) {
     check_holds_its_rows(fit, purpose)
-    cells <- rebuild_rows(fit, scores_table(fit$x), fitted_design(fit))
+    cells <- rebuild_rows(fit, as_table(fit$x), fitted_design(fit))
     # Scaling would blow up the rounding errors of a constant column.
     constant <- !is_varying(given_standard(fit_standard(fit)))
     cells[, constant] <- repeat_each(rep_len(fit$center, ncol(cells))[constant], nrow(cells))

@@ -36,22 +36,19 @@ is_self_scaled <- function(fit) {
 }
 
 # The request that fits a table of the fitted rows as `fit` was fitted.
-request_like <- function(fit, k = NULL, weights = fit$weights, scores = FALSE) {
+request_like <- function(fit, k = NULL) {
   options <- fit$method$options
   for (name in c("center", "scale")) {
     if (identical(options[[name]], "given")) options[[name]] <- unname(fit[[name]])
   }
-  asked <- list(k = k, weights = weights, scores = scores, condition = fit$rows$conditions)
+  asked <- list(k = k, weights = fit$weights, scores = FALSE, condition = fit$rows$conditions)
   do.call(new_request, c(options, asked))
 }
 
 # Fits a table of the fitted rows by the method of `fit`, which has given its warnings already.
 refit <- function(fit, table, request = request_like(fit)) {
   table[c("aside", "levels")] <- list(NULL, fit$standard$levels)
-  again <- suppressMessages(
-    without_warnings(fit_table(table, request)),
-    classes = "princax_message"
-  )
+  again <- suppressMessages(without_warnings(fit_table(table, request)), "princax_message")
   rotation <- fit$method$rotation
   if (is.null(rotation)) again else rotate_axes(again, length(fit$sdev), rotation)
 }

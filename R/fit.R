@@ -45,9 +45,9 @@ fit_basis <- function(fit) {
 }
 
 # A new fit that shares with `fit` the parts that are not given.
-derive_fit <- function(fit, method = fit$method, standard = fit_standard(fit), rows = fit_rows(fit),
-                       basis = fit_basis(fit), scores = fit[c("x", "residual_norm")]) {
-  new_fit(method, standard, rows, basis, scores)
+derive_fit <- function(fit, method = fit$method, rows = fit_rows(fit), basis = fit_basis(fit),
+                       scores = fit[c("x", "residual_norm")]) {
+  new_fit(method, fit_standard(fit), rows, basis, scores)
 }
 
 fit_scores <- function(fit) {

@@ -85,14 +85,8 @@ supplementary_columns <- function(fit, newdata, k) {
   table <- select_rows(measurement_table(newdata, "newdata"), rows)
 
   weights <- row_weights(fit)
-  statistics <- cpp_column_statistics(table$cells, weights)
-  if (anyNA(statistics$mean)) {
-    gaps <- find_gaps(table, weights, "newdata")
-    abort(
-      "`newdata` has missing values in ", name_columns(table$names, gaps$columns),
-      ". Fill them in, or fit without those rows."
-    )
-  }
+  advice <- "Fill them in, or fit without those rows."
+  statistics <- complete_statistics(table, weights, "newdata", advice)
   totals <- weight_totals(weights, table$n)
   request <- list(center = is.numeric(fit$center), scale = is_self_scaled(fit))
   standard <- new_standard(statistics, totals, request, table$names)

@@ -94,10 +94,12 @@ is_gross <- function(values) {
   spread > 1e-8 * quantiles[1L] & values > quantiles[1L] + 7 * spread
 }
 
-# Evenly spaced order statistics, which stand for all the values.
-thin <- function(values, most = 100L) {
+# Evenly spaced order statistics, which stand for all the values. Among very many rows leverages
+# hardly move a limit, and ten of them need no full sort.
+thin <- function(values, most = if (length(values) > 1e4) 10L else 100L) {
   n <- length(values)
-  if (n <= most) values else sort(values)[ceiling((seq_len(most) - 0.5) * n / most)]
+  at <- ceiling((seq_len(most) - 0.5) * n / most)
+  if (n <= most) values else sort.int(values, partial = at)[at]
 }
 
 # For normal rows, the cumulants of Q follow from the sums of the first three powers of the

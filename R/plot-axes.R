@@ -13,8 +13,8 @@ axes_figure <- function(fit, components = NULL, columns = NULL, data = NULL, env
   scale <- if (is.numeric(fit$scale)) fit$scale[columns] else c(1, 1)
   axes <- t(fit$rotation[columns, , drop = FALSE] * scale)
   rows <- axes_rows(fit, data, columns, axes, center, env)
-  feet <- shift(outer(rows$scores[, components[1L]], axes[components[1L], ]), center)
-  tips <- shift(2 * fit$sdev[components] * axes[components, , drop = FALSE], center)
+  feet <- shift_columns(outer(rows$scores[, components[1L]], axes[components[1L], ]), -center)
+  tips <- shift_columns(2 * fit$sdev[components] * axes[components, , drop = FALSE], -center)
   marks <- function(make, xy, ...) {
     make(x = xy[, 1L], y = xy[, 2L], ..., about = rows$about, row = rows$row)
   }
@@ -40,15 +40,11 @@ axes_figure <- function(fit, components = NULL, columns = NULL, data = NULL, env
   )
 }
 
-shift <- function(xy, center) {
-  xy + repeat_each(center, nrow(xy))
-}
-
 # The two plotted columns' `cells`, and the `scores` of the same rows.
 axes_rows <- function(fit, data, columns, axes, center, env) {
   if (is.null(data)) {
     check_holds_its_rows(fit, "This plot")
-    cells <- shift(fit$x %*% axes, center)
+    cells <- shift_columns(fit$x %*% axes, -center)
     about <- plotted_rows(fit)$about
     return(list(cells = cells, scores = fit$x, about = about, row = seq_len(nrow(cells))))
   }

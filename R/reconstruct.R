@@ -53,10 +53,6 @@ rebuild_rows <- function(fit, scores, design, axes = first_columns(fit$rotation,
   if (is.null(design)) rows else rows + condition_effects(fit_standard(fit), design)
 }
 
-scores_table <- function(scores) {
-  new_table(scores, dim(scores), dimnames(scores))
-}
-
 score_components <- function(fit, table) {
   held <- colnames(fit$rotation)
   # augment() puts a prefix before the names.
@@ -86,7 +82,7 @@ fitted.princax_pca <- function(object, k = NULL, ...) {
   check_no_dots(...)
   fit <- unclass(open_fit(object))
   scores <- first_columns(fit_scores(fit), check_components(fit, k))
-  as_given(fit, rebuild_rows(fit, scores_table(scores), fitted_design(fit)))
+  as_given(fit, rebuild_rows(fit, as_table(scores), fitted_design(fit)))
 }
 
 #' @rdname reconstruct
@@ -101,7 +97,7 @@ residuals.princax_pca <- function(object, data = NULL, k = NULL, ...) {
     # The later components themselves, since a difference of rebuilt rows would lose their digits.
     later <- fit$rotation
     later[, seq_len(k)] <- 0
-    return(as_given(fit, rebuild_rows(fit, scores_table(fit$x), NULL, later, center = FALSE)))
+    return(as_given(fit, rebuild_rows(fit, as_table(fit$x), NULL, later, center = FALSE)))
   }
   table <- residuals_table(fit, data, parent.frame())
   if (length(fit$omitted) > 0L && table$n == fit$rows$count + length(fit$omitted)) {
@@ -109,7 +105,7 @@ residuals.princax_pca <- function(object, data = NULL, k = NULL, ...) {
     if (anyNA(table_matrix(table, fit$omitted))) table <- select_rows(table, row_numbers(fit))
   }
   table$cells <- table_matrix(table)
-  scores <- scores_table(project(fit, table, k)$x)
+  scores <- as_table(project(fit, table, k)$x)
   as_given(fit, table$cells - rebuild_rows(fit, scores, table$design))
 }
 

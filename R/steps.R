@@ -55,20 +55,19 @@ eigen_sym <- function(x, k = NULL) {
   cpp_eigen_sym(as_plain_numbers(x), k, rownames(x))
 }
 
-complete_statistics <- function(table) {
-  statistics <- cpp_column_statistics(table$cells, NULL)
+# The column statistics of a table that may have no gaps.
+complete_statistics <- function(table, weights = NULL, argument = "x",
+                                advice = "Drop those rows with `na.omit()` first.") {
+  statistics <- cpp_column_statistics(table$cells, weights)
   if (anyNA(statistics$mean)) {
-    abort(
-      "There are missing values in ", name_columns(table$names, find_gaps(table)$columns),
-      ". Drop those rows with `na.omit()` first."
-    )
+    columns <- name_columns(table$names, find_gaps(table, weights, argument)$columns)
+    abort("`", argument, "` has missing values in ", columns, ". ", advice)
   }
   statistics
 }
 
 # The standard that centres and does not scale.
 centring <- function(statistics, center, table) {
-  request <- list(center = center, scale = FALSE)
   totals <- list(weight = 1, divisor = 1)
-  new_standard(statistics, totals, request, table$names)
+  new_standard(statistics, totals, list(center = center, scale = FALSE), table$names)
 }
