@@ -145,6 +145,10 @@ cpp_without_rows <- function(matrix, omitted, row_names, column_names) {
     .Call(`_princax_cpp_without_rows`, matrix, omitted, row_names, column_names)
 }
 
+cpp_bind_sparse <- function(blocks, by_rows) {
+    .Call(`_princax_cpp_bind_sparse`, blocks, by_rows)
+}
+
 cpp_new_early_cross <- function(standard_of) {
     .Call(`_princax_cpp_new_early_cross`, standard_of)
 }

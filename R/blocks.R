@@ -54,10 +54,8 @@ stored_vectors <- function(block) {
 #' @export
 take_cells.princax_blocks <- function(cells, rows = NULL, # nolint: object_name_linter.
                                       cols = NULL) {
-  new_blocks(
-    cells$source, if (is.null(rows)) cells$rows else cells$rows[rows],
-    if (is.null(cols)) cells$cols else cells$cols[cols]
-  )
+  some <- function(all, positions) if (is.null(positions)) all else all[positions]
+  new_blocks(cells$source, some(cells$rows, rows), some(cells$cols, cols))
 }
 
 #' @export
@@ -139,11 +137,11 @@ load_sparse <- function(parts, fetch, side, most) {
   blocks <- vector("list", length(parts))
   entries <- 0
   for (i in seq_along(parts)) {
-    blocks[[i]] <- as_compressed(fetch(parts[[i]]), side)
+    blocks[[i]] <- as_dgc(fetch(parts[[i]]))
     entries <- entries + length(blocks[[i]]@x)
     if (24 * entries > most || entries > .Machine$integer.max) {
       return(NULL)
     }
   }
-  bind_compressed(blocks, side)
+  bind_sparse(blocks, side == 1L)
 }

@@ -101,7 +101,8 @@ read_conditions <- function(condition, table, data = NULL) {
       count_of(table$n, "row"), ". It has ", enumerate(condition), "."
     )
   }
-  if (isS4(condition) && length(dim(condition)) == 2L) condition <- s4_frame(condition)
+  if (inherits(condition, "Matrix")) condition <- as.matrix(condition)
+  if (isS4(condition) && length(dim(condition)) == 2L) condition <- as.data.frame(condition)
   conditions <- as_conditions(condition_columns(condition), table$n)
   given <- given_row_names(condition)
   by_name <- if (!is.null(given) && anyDuplicated(given) == 0L) match(table$row_names, given)
@@ -109,10 +110,6 @@ read_conditions <- function(condition, table, data = NULL) {
     conditions <- conditions_of_rows(conditions, by_name)
   }
   conditions
-}
-
-s4_frame <- function(x) {
-  if (inherits(x, "Matrix")) as.matrix(x) else as.data.frame(x)
 }
 
 condition_columns <- function(condition) {
@@ -185,8 +182,8 @@ new_conditions <- function(model, condition, table, data, argument) {
 
 # The design for a table of scores that are to be turned into data.
 scores_design <- function(model, condition, scores) {
-  if (is.null(model) && !is.null(condition)) abort("The fit has no `condition`. Leave it out.")
   if (is.null(model)) {
+    if (!is.null(condition)) abort("The fit has no `condition`. Leave it out.")
     return(NULL)
   }
   if (is.null(condition)) abort("The fit has a `condition`, so give that of these scores too.")

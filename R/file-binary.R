@@ -1,6 +1,6 @@
 # Of the files that are not text, workbooks are read and others are named.
 read_binary <- function(plain, path) {
-  format <- tolower(sub(".*\\.", "", sub("\\.gz$", "", basename(path))))
+  format <- file_extension(sub("\\.gz$", "", path))
   if (!format %in% c("xlsx", "xlsm", "xls")) abort_format(path, format)
   read_workbook(plain, path)
 }

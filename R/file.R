@@ -49,6 +49,8 @@ read_table_file <- function(path) {
 
 abort_file <- function(path, ...) abort("Cannot read ", describe(path), ": ", ...)
 
+file_extension <- function(path) tolower(sub(".*\\.", "", basename(path)))
+
 excerpt <- function(text, width) shorten(iconv(toString(text), "UTF-8", "UTF-8", sub = "?"), width)
 
 read_bytes <- function(path, count, from = 0) {

@@ -62,9 +62,7 @@ formula_variables <- function(data, env) {
   list2env(as.list(columns), parent = env)
 }
 
-explain_formula_errors <- function(code) {
-  explain_errors(code, "The formula cannot be evaluated")
-}
+explain_formula_errors <- function(code) explain_errors(code, "The formula cannot be evaluated")
 
 # Arithmetic on a factor only warns, and gives a column of NA.
 evaluate_terms <- function(terms, variables) {

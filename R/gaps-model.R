@@ -66,18 +66,12 @@ warn_never_together <- function(problem, names) {
 }
 
 check_no_empty_line <- function(gaps, rows, cells) {
+  refuse <- function(lines, remedy) {
+    abort("There is nothing to impute from in ", lines, ": every cell is missing. ", remedy)
+  }
   empty <- which(tabulate(gaps[, 2L], ncol(cells)) == nrow(cells))
-  if (length(empty) > 0L) {
-    abort(
-      "There is nothing to impute from in ", name_columns(colnames(cells), empty),
-      ": every cell is missing. Remove empty columns."
-    )
-  }
+  if (length(empty) > 0L) refuse(name_columns(colnames(cells), empty), "Remove empty columns.")
   empty <- rows[tabulate(gaps[, 1L], nrow(cells)) == ncol(cells)]
-  if (length(empty) > 0L) {
-    abort(
-      "There is nothing to impute from in ", name_rows(empty),
-      ": every cell is missing. Remove empty rows, or give them a weight of zero."
-    )
-  }
+  remedy <- "Remove empty rows, or give them a weight of zero."
+  if (length(empty) > 0L) refuse(name_rows(empty), remedy)
 }

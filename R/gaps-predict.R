@@ -24,10 +24,7 @@ completed_rows <- function(fit, table, rows = seq_len(table$n)) {
 
 # A block of rows at a time is made dense, since the table may be sparse.
 row_blocks <- function(rows, table) {
-  size <- ceiling(4e6 / table$d)
-  lapply(seq_len(ceiling(length(rows) / size)) - 1, function(block) {
-    rows[seq(block * size + 1, min((block + 1) * size, length(rows)))]
-  })
+  unname(split(rows, (seq_along(rows) - 1L) %/% as.integer(ceiling(4e6 / table$d))))
 }
 
 # Replaces, in a projection of the whole table, the results of these rows, which have gaps.

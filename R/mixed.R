@@ -28,11 +28,7 @@ NULL
 
 most_levels <- 2000L
 
-check_factors_request <- function(factors, center, scale, missing, transpose) {
-  check_choice(factors, c("aside", "include"), "factors")
-  if (factors == "aside") {
-    return(invisible())
-  }
+check_mixed_request <- function(center, scale, missing, transpose) {
   if (transpose) abort("Transposed data have no factors to include.")
   if (!isTRUE(center) || !isTRUE(scale)) {
     abort("Levels have no units to compare. Use `scale = TRUE` and `center = TRUE` with factors.")

@@ -8,7 +8,7 @@ is_sparse <- function(cells) {
 new_block <- function(table, rows) {
   some <- if (length(rows) < table$n) rows
   if (is_sparse(table$cells)) {
-    cells <- as_compressed(take_cells(table$cells, some), 1L)
+    cells <- as_dgc(take_cells(table$cells, some))
     cells@Dimnames <- list(NULL, NULL)
   } else {
     cells <- unname(table_matrix(table, some))
@@ -42,11 +42,8 @@ join_blocks <- function(blocks) {
     return(blocks[[1L]])
   }
   cells <- lapply(blocks, `[[`, "cells")
-  cells <- if (any(vapply(cells, is_sparse, NA))) {
-    bind_compressed(lapply(cells, as_compressed, 1L), 1L)
-  } else {
-    do.call(rbind, cells)
-  }
+  is_dense <- !any(vapply(cells, is_sparse, NA))
+  cells <- if (is_dense) do.call(rbind, cells) else bind_sparse(cells, by_rows = TRUE)
   list(cells = cells, weights = unlist(lapply(blocks, `[[`, "weights")))
 }
 
@@ -54,8 +51,7 @@ pending_table <- function(moments) {
   block <- join_blocks(moments$pending)
   table <- as_table(block$cells)
   table["names"] <- list(moments$names)
-  if (moments$weighted) table$weights <- check_weights(block$weights, table$n)
-  table
+  attach_weights(table, if (moments$weighted) block$weights)
 }
 
 # The `pooled` part with the pending rows in it.

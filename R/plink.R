@@ -111,7 +111,7 @@ read_plink_table <- function(bed, extension) {
 }
 
 check_bed_header <- function(path) {
-  header <- as.integer(readBin(normalizePath(path), "raw", 3L))
+  header <- as.integer(read_bytes(path, 3L))
   if (identical(header, c(0x6cL, 0x1bL, 0L))) {
     abort(describe(path), " has the sample-major layout. Convert it with `plink --make-bed`.")
   }

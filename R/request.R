@@ -1,6 +1,3 @@
-gap_rules <- c("fail", "omit", "impute", "mean")
-solver_names <- c("auto", "covariance", "gram", "krylov", "svd")
-
 # The arguments of pca(), checked as far as they can be without the data.
 new_request <- function(k = NULL, variance = NULL, center = TRUE, scale = FALSE, weights = NULL,
                         missing = "fail", solver = "auto", scores = NULL, transpose = FALSE,
@@ -12,12 +9,14 @@ new_request <- function(k = NULL, variance = NULL, center = TRUE, scale = FALSE,
   # Only what was given is checked, since all the checks would take a fifth of a small fit's time.
   if (!base::missing(center)) check_flag_or_numbers(center, "center")
   if (!base::missing(scale) && !identical(scale, "binomial")) check_flag_or_numbers(scale, "scale")
-  if (!base::missing(missing)) check_choice(missing, gap_rules, "missing")
-  if (!base::missing(solver)) check_choice(solver, solver_names, "solver")
+  if (!base::missing(missing)) check_choice(missing, c("fail", "omit", "impute", "mean"), "missing")
+  solvers <- c("auto", "covariance", "gram", "krylov", "svd")
+  if (!base::missing(solver)) check_choice(solver, solvers, "solver")
   if (!is.null(scores)) check_flag(scores, "scores")
   if (!base::missing(transpose)) check_flag(transpose, "transpose")
   if (!is.null(condition)) check_condition_request(center, missing, robust)
-  if (!base::missing(factors)) check_factors_request(factors, center, scale, missing, transpose)
+  if (!base::missing(factors)) check_choice(factors, c("aside", "include"), "factors")
+  if (factors == "include") check_mixed_request(center, scale, missing, transpose)
   if (!base::missing(robust)) check_flag(robust, "robust")
   list(
     k = k, variance = variance, center = center, scale = scale, weights = weights,

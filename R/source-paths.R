@@ -13,8 +13,8 @@ as_source.character <- function(x) { # nolint: object_name_linter.
     ordered <- ordered && (is.unsorted(files) || identical(files, natural_sort(files)))
     return(stream_source(each_chunk, ordered = ordered))
   }
-  extension <- tolower(sub(".*\\.", "", basename(files)))
-  as_source(structure(list(path = files), class = c(paste0(extension, "_file"), "any_file")))
+  class <- c(paste0(file_extension(files), "_file"), "any_file")
+  as_source(structure(list(path = files), class = class))
 }
 
 #' @export

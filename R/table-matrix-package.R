@@ -21,26 +21,16 @@ check_valid <- function(x) {
   x
 }
 
-# A general matrix of doubles, compressed by row (`side` 1) or by column.
-as_compressed <- function(x, side) {
-  storage <- if (side == 1L) "RsparseMatrix" else "CsparseMatrix"
-  if (!inherits(x, c("dgRMatrix", "dgCMatrix"))) {
-    x <- Reduce(methods::as, c("CsparseMatrix", "generalMatrix", "dMatrix"), x)
-  }
-  methods::as(x, storage)
+as_dgc <- function(x) {
+  steps <- if (!inherits(x, "dgCMatrix")) c("CsparseMatrix", "generalMatrix", "dMatrix")
+  Reduce(methods::as, steps, x)
 }
 
-# rbind() or cbind() of as_compressed() blocks in one copy, where Matrix would bind pair by pair.
-bind_compressed <- function(blocks, side) {
-  join <- function(slot) unlist(lapply(blocks, methods::slot, slot), use.names = FALSE)
-  index <- if (side == 1L) "j" else "i"
-  counts <- unlist(lapply(blocks, function(block) diff(block@p)))
-  bound <- blocks[[1L]]
-  bound@Dim[side] <- length(counts)
-  bound@Dimnames <- list(NULL, NULL)
-  bound@p <- c(0L, cumsum(counts))
-  bound@x <- join("x")
-  methods::slot(bound, index) <- join(index)
+# rbind() or cbind() of any number of matrices, as a dgCMatrix without names.
+bind_sparse <- function(blocks, by_rows) {
+  slots <- cpp_bind_sparse(lapply(blocks, as_dgc), by_rows)
+  bound <- methods::new("dgCMatrix")
+  for (name in names(slots)) methods::slot(bound, name) <- slots[[name]]
   bound
 }
 

@@ -4,9 +4,6 @@ is_blank <- function(names) {
 }
 
 check_unique_names <- function(names, argument = "x") {
-  if (anyDuplicated(names) == 0L) {
-    return(invisible())
-  }
   repeated <- unique(names[duplicated(names) & !is_blank(names)])
   if (length(repeated) > 0L) {
     abort(

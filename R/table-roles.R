@@ -125,8 +125,8 @@ is_row_counter <- function(name, n, span, pairs = n^2) {
   n > 1 & span >= n - 1 & (span == n - 1 | has_holes | name %in% key_names)
 }
 
-# The `ranges` of a tally.
-counter_ranges <- function(table, keep) {
+# The `ranges` of a tally. Columns named in `keep` are no counters.
+counter_ranges <- function(table, keep = NULL) {
   ranges <- list()
   for (j in which(is_counter_name(table$names))) {
     values <- table$cells[[j]]

@@ -10,27 +10,23 @@
 
 probed_columns <- 12L
 
-# Columns named in `keep` are no counters. NULL where the rule does not apply.
-tally_rows <- function(table, keep = NULL) {
+# NULL where the rule does not apply.
+tally_rows <- function(table) {
   if (!has_tally(table)) {
     return(NULL)
   }
   rows <- edge_rows(table$n)
   first <- seq_len(min(table$d, probed_columns))
   columns <- table$cells[first[!is_counter_name(table$names)[first]]]
-  labels <- c(character(), table$row_names[rows])
-  for (column in table$aside) {
-    if (is.character(column) || inherits(column, "factor")) {
-      cells <- .subset(column, rows)
-      labels <- c(labels, if (is.character(cells)) cells else attr(column, "levels")[cells])
-    }
-  }
+  text <- Filter(function(column) is.character(column) || is.factor(column), unclass(table$aside))
+  labels <- lapply(text, function(column) as.character(column[rows]))
+  labels <- c(character(), table$row_names[rows], unlist(labels, use.names = FALSE))
   edges <- as.double(unlist(lapply(columns, `[`, rows), use.names = FALSE))
   dim(edges) <- c(length(rows), length(columns))
   dim(labels) <- c(length(rows), length(labels) / length(rows))
   c(
     list(
-      n = as.double(table$n), ranges = counter_ranges(table, keep), rows = as.double(rows),
+      n = as.double(table$n), ranges = counter_ranges(table), rows = as.double(rows),
       edges = edges, labels = labels
     ),
     filled_sums(columns, table$n)
@@ -96,12 +92,9 @@ judge_tally <- function(tally) {
 # The same for a table that holds all the rows. Summing them takes a pass over
 # the data, so it waits for a sign of a summary row.
 judge_table <- function(table, keep = NULL) {
-  if (!has_tally(table)) {
-    return(NULL)
-  }
-  is_suspect <- cpp_may_be_summary(
+  is_suspect <- has_tally(table) && cpp_may_be_summary(
     table$cells, table$row_names, table$aside, edge_rows(table$n), summary_words, probed_columns
   )
-  if (is_suspect) check_summary_rows(tally_rows(table, keep = counter_names))
+  if (is_suspect) check_summary_rows(tally_rows(table))
   if (any(is_counter_name(table$names))) own_counters(table, keep)
 }

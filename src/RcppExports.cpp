@@ -421,6 +421,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_bind_sparse
+Rcpp::List cpp_bind_sparse(SEXP blocks, bool by_rows);
+RcppExport SEXP _princax_cpp_bind_sparse(SEXP blocksSEXP, SEXP by_rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_rows(by_rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_bind_sparse(blocks, by_rows));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_new_early_cross
 SEXP cpp_new_early_cross(const Rcpp::Function& standard_of);
 RcppExport SEXP _princax_cpp_new_early_cross(SEXP standard_ofSEXP) {
@@ -488,6 +499,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_find_gaps", (DL_FUNC) &_princax_cpp_find_gaps, 2},
     {"_princax_cpp_observed_statistics", (DL_FUNC) &_princax_cpp_observed_statistics, 2},
     {"_princax_cpp_without_rows", (DL_FUNC) &_princax_cpp_without_rows, 4},
+    {"_princax_cpp_bind_sparse", (DL_FUNC) &_princax_cpp_bind_sparse, 2},
     {"_princax_cpp_new_early_cross", (DL_FUNC) &_princax_cpp_new_early_cross, 1},
     {"_princax_cpp_checksum", (DL_FUNC) &_princax_cpp_checksum, 1},
     {"_princax_cpp_memory_limit", (DL_FUNC) &_princax_cpp_memory_limit, 0},

@@ -1,5 +1,8 @@
-// The bindings that look over a table before it is fitted.
+// The bindings that look over a table before it is fitted, or move its rows.
+#include <numeric>
+
 #include "data/gaps.h"
+#include "data/sparse_cells.h"
 #include "r_call.h"
 #include "r_objects.h"
 #include "runtime/threads.h"
@@ -40,6 +43,70 @@ Rcpp::RObject without_rows(ConstView matrix, std::vector<R_xlen_t> omitted, SEXP
     }
   });
   return kept.object;
+}
+
+// A dgCMatrix, and where its first cell lies in a larger one.
+struct SparseBlock {
+  Compressed matrix;
+  size_t row;
+  size_t col;
+};
+
+Compressed read_by_columns(SEXP block) {
+  const auto cells = read_cells(block);
+  const auto* sparse = dynamic_cast<const SparseCells*>(cells.get());
+  if (sparse == nullptr || sparse->lines_are_rows || sparse->matrix.values.cells == nullptr ||
+      sparse->matrix.values.is_integer) {
+    throw princax_error("A block is no sparse matrix of doubles. Build the data again.");
+  }
+  return sparse->matrix;
+}
+
+// The slots of rbind() or cbind() of the blocks, in one copy. Matrix would bind pair by pair.
+Rcpp::List bind_sparse(SEXP r_blocks, bool by_rows) {
+  std::vector<SparseBlock> blocks;
+  size_t rows = 0;
+  size_t cols = 0;
+  size_t entries = 0;
+  for (R_xlen_t b = 0; b < Rf_xlength(r_blocks); ++b) {
+    const Compressed matrix = read_by_columns(VECTOR_ELT(r_blocks, b));
+    blocks.push_back({matrix, by_rows ? rows : 0, by_rows ? 0 : cols});
+    rows = std::max(rows, blocks.back().row + matrix.line_length);
+    cols = std::max(cols, blocks.back().col + matrix.lines);
+    entries += static_cast<size_t>(matrix.starts[matrix.lines]);
+  }
+  if (std::max({rows, cols, entries}) > INT_MAX) {
+    throw princax_error("The rows are too many for one sparse matrix. Give fewer rows or columns.");
+  }
+  Rcpp::IntegerVector starts(cols + 1);
+  for (const auto& [matrix, row, col] : blocks) {
+    int* counts = starts.begin() + col + 1;
+    for (size_t j = 0; j < matrix.lines; ++j) counts[j] += matrix.starts[j + 1] - matrix.starts[j];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+
+  Rcpp::IntegerVector r_positions(Rcpp::no_init(static_cast<R_xlen_t>(entries)));
+  Rcpp::NumericVector r_values = new_vector(entries);
+  int* const positions = r_positions.begin();
+  double* const values = r_values.begin();
+  prefer_large_pages(positions, entries * sizeof(int));
+  std::vector<int> next(starts.begin(), starts.end());
+  parallel_ranges({0, cols}, 200 * static_cast<double>(entries), [&](Range part) {
+    for (const auto& [matrix, row, col] : blocks) {
+      const auto* cells = static_cast<const double*>(matrix.values.cells);
+      for (size_t j = std::max(part.begin, col); j < std::min(part.end, col + matrix.lines); ++j) {
+        int to = next[j];
+        for (int from = matrix.starts[j - col]; from < matrix.starts[j - col + 1]; ++from, ++to) {
+          positions[to] = matrix.positions[from] + static_cast<int>(row);
+          values[to] = cells[from];
+        }
+        next[j] = to;
+      }
+    }
+  });
+  return Rcpp::List::create(Rcpp::Named("i") = r_positions, Rcpp::Named("p") = starts,
+                            Rcpp::Named("x") = r_values,
+                            Rcpp::Named("Dim") = Rcpp::IntegerVector::create(rows, cols));
 }
 
 // As R's which().
@@ -112,4 +179,9 @@ Rcpp::RObject cpp_without_rows(SEXP matrix, const std::vector<int>& omitted, SEX
     return princax::without_rows(princax::read_matrix(matrix, "x"),
                                  {omitted.begin(), omitted.end()}, row_names, column_names);
   });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_bind_sparse(SEXP blocks, bool by_rows) {
+  return princax::call_from_r([&] { return princax::bind_sparse(blocks, by_rows); });
 }

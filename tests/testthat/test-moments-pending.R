@@ -67,8 +67,17 @@ test_that("sparse blocks of any class bind as rbind() and cbind() would", {
   blocks <- list(square, Matrix::Matrix(square, sparse = TRUE), Matrix::Diagonal(3), 0 * square)
   blocks <- c(blocks, blocks[[2]] > 1)
   for (side in 1:2) {
-    bound <- princax:::bind_compressed(lapply(blocks, princax:::as_compressed, side), side)
+    bound <- princax:::bind_sparse(blocks, by_rows = side == 1)
     expect_true(methods::validObject(bound))
     expect_equal(as.matrix(bound), do.call(c(rbind, cbind)[[side]], lapply(blocks, as.matrix)))
   }
+})
+
+test_that("a waiting sparse block that was edited is refused when it is joined", {
+  skip_if_not_installed("Matrix")
+  withr::local_seed(4)
+  x <- Matrix::rsparsematrix(4, 50, 0.2)
+  summary <- pca_moments(x)
+  summary$pending[[1]]$cells@i[1] <- 1000000L
+  expect_refusal(update(summary, x), "malformed")
 })
