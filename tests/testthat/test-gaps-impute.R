@@ -203,3 +203,16 @@ test_that("precise columns count for more than noisy ones", {
   filled <- completed(gapped, impute(gapped, k = 2))
   expect_lt(gap_error(filled[, 1:10], gapped[, 1:10], x[, 1:10]), 0.07)
 })
+
+test_that("every vector width recovers a table of low rank, however many lanes its lines fill", {
+  for (n in 40:47) {
+    withr::local_seed(n)
+    x <- matrix(rnorm(n * 2), n) %*% matrix(rnorm(2 * (n - 27)), 2) + 5
+    gapped <- replace(x, sample(length(x), length(x) / 10), NA)
+    weights <- 1 + rexp(n)
+    for (path in cpu_paths) {
+      fit <- on_cpu_path(path, pca(gapped, 2, weights = weights, missing = "impute"))
+      expect_equal(completed(gapped, fit), x, label = paste(n, path))
+    }
+  }
+})
