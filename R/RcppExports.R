@@ -65,8 +65,12 @@ cpp_read_calls <- function(path, count, samples, variants, swapped) {
     .Call(`_princax_cpp_read_calls`, path, count, samples, variants, swapped)
 }
 
-cpp_floats_suffice <- function(x, k) {
-    .Call(`_princax_cpp_floats_suffice`, x, k)
+cpp_few_digits_suffice <- function(x, k, in_floats) {
+    .Call(`_princax_cpp_few_digits_suffice`, x, k, in_floats)
+}
+
+cpp_force_rough <- function(scalar) {
+    invisible(.Call(`_princax_cpp_force_rough`, scalar))
 }
 
 cpp_robust_columns <- function(cells, fraction) {

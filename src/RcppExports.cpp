@@ -201,15 +201,25 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_floats_suffice
-bool cpp_floats_suffice(SEXP x, size_t k);
-RcppExport SEXP _princax_cpp_floats_suffice(SEXP xSEXP, SEXP kSEXP) {
+// cpp_few_digits_suffice
+bool cpp_few_digits_suffice(SEXP x, size_t k, bool in_floats);
+RcppExport SEXP _princax_cpp_few_digits_suffice(SEXP xSEXP, SEXP kSEXP, SEXP in_floatsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< size_t >::type k(kSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_floats_suffice(x, k));
+    Rcpp::traits::input_parameter< bool >::type in_floats(in_floatsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_few_digits_suffice(x, k, in_floats));
     return rcpp_result_gen;
+END_RCPP
+}
+// cpp_force_rough
+void cpp_force_rough(const std::string& scalar);
+RcppExport SEXP _princax_cpp_force_rough(SEXP scalarSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const std::string& >::type scalar(scalarSEXP);
+    cpp_force_rough(scalar);
+    return R_NilValue;
 END_RCPP
 }
 // cpp_robust_columns
@@ -479,7 +489,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_first_never_together", (DL_FUNC) &_princax_cpp_first_never_together, 1},
     {"_princax_cpp_require_room_to_impute", (DL_FUNC) &_princax_cpp_require_room_to_impute, 2},
     {"_princax_cpp_read_calls", (DL_FUNC) &_princax_cpp_read_calls, 5},
-    {"_princax_cpp_floats_suffice", (DL_FUNC) &_princax_cpp_floats_suffice, 2},
+    {"_princax_cpp_few_digits_suffice", (DL_FUNC) &_princax_cpp_few_digits_suffice, 3},
+    {"_princax_cpp_force_rough", (DL_FUNC) &_princax_cpp_force_rough, 1},
     {"_princax_cpp_robust_columns", (DL_FUNC) &_princax_cpp_robust_columns, 2},
     {"_princax_cpp_limits", (DL_FUNC) &_princax_cpp_limits, 1},
     {"_princax_cpp_center_columns", (DL_FUNC) &_princax_cpp_center_columns, 2},

@@ -148,7 +148,7 @@ Rcpp::NumericVector new_vector(size_t length) {
   SEXP allocated = Rcpp::unwindProtect(allocate);
   if (Rf_isNull(allocated) != FALSE) throw std::bad_alloc();
   Rcpp::NumericVector vector(allocated);
-  prefer_large_pages(vector.begin(), length * sizeof(double));
+  claim_pages(vector.begin(), length);
   return vector;
 }
 

@@ -44,11 +44,11 @@ Matrix plain_inner_product(const Matrix& a, const Matrix& b) {
   return out;
 }
 
-// To the precision of floats, beside the largest cell.
-bool is_near(const Matrix& a, const Matrix& b) {
+// To this precision, beside the largest cell.
+bool is_near(const Matrix& a, const Matrix& b, double precision) {
   const double largest = *std::max_element(b.cells.begin(), b.cells.end());
   return std::equal(a.cells.begin(), a.cells.end(), b.cells.begin(),
-                    [&](double x, double y) { return std::abs(x - y) <= 1e-5 * largest; });
+                    [&](double x, double y) { return std::abs(x - y) <= precision * largest; });
 }
 
 // One table as doubles, as integers and as a sparse matrix.
@@ -116,12 +116,15 @@ bool products_are_right(size_t rows, size_t cols, size_t vectors) {
   for (const std::unique_ptr<Cells>& cells : storages.all()) {
     const Standardised table(*cells, standard, weights.data());
     Matrix square{cols, cols};
-    Matrix rough{cols, cols};
+    Matrix floats{cols, cols};
+    Matrix shorts{cols, cols};
     Matrix image{cols, vectors};
     table.data().cross(square.view());
-    table.data().rough_cross(rough.view());
+    table.data().rough_cross(floats.view(), Rough::kFloats);
+    table.data().rough_cross(shorts.view(), Rough::kShorts);
     cross_times(table.data(), b.view().read_only(), image.view());
-    if (square.cells != cross.cells || !is_near(rough, cross) || image.cells != cross_by_b.cells ||
+    if (square.cells != cross.cells || !is_near(floats, cross, 1e-5) ||
+        !is_near(shorts, cross, 5e-4) || image.cells != cross_by_b.cells ||
         !means_are_right(*cells, raw)) {
       return false;
     }
@@ -186,7 +189,10 @@ bool calls_are_right(size_t rows, size_t cols) {
                            Operand::of_observations(observations.data(), rows, standard)}) {
     Matrix square{cols, cols};
     Matrix copy = centred;
+    Matrix shorts{cols, cols};
     cross_product(a, square.view());
+    rough_cross_product(a, shorts.view(), Rough::kShorts);
+    if (!is_near(shorts, cross, 5e-4)) return false;
     copy_cells(a.block({rows / 3, rows}, {0, cols}), copy.view().row_block({rows / 3, rows}));
     if (square.cells != cross.cells || copy.cells != centred.cells) return false;
   }

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "../kernels/operand.h"
+#include "../kernels/product.h"
 #include "../runtime/memory.h"
 
 namespace princax {
@@ -16,7 +16,9 @@ struct Effort {
   // How many vectors a pass over the data should carry. Data on disk ask for more than eight,
   // because reading them costs the same however many there are.
   size_t vectors_per_pass = 8;
-  double rough_cross_product = HUGE_VAL;  // where Data::rough_cross() is the cheaper
+  // Of Data::rough_cross(), where that is the cheaper.
+  double cross_in_floats = HUGE_VAL;
+  double cross_in_shorts = HUGE_VAL;
 };
 
 class Data;
@@ -38,8 +40,8 @@ class Data {
   virtual void times(ConstView b, View out, Write write, double* row_squares) const = 0;
   // out = A' * A
   virtual void cross(View out) const = 0;
-  // The same to seven digits or so, where that saves time.
-  virtual void rough_cross(View out) const { cross(out); }
+  // The same to fewer digits, where that saves time.
+  virtual void rough_cross(View out, Rough /*scalar*/) const { cross(out); }
   virtual void copy_to(View out) const = 0;
 
   // Visits the rows a panel at a time. Each panel belongs to one of `lanes`; lanes run in parallel,

@@ -29,19 +29,24 @@ class DenseData final : public Data {
   }
 
   void cross(View out) const override { cross_product(cells_, out); }
-  void rough_cross(View out) const override { cross_product_in_floats(cells_, out); }
+  void rough_cross(View out, Rough scalar) const override {
+    rough_cross_product(cells_, out, scalar);
+  }
   void copy_to(View out) const override { copy_cells(cells_, out); }
 
-  // A panel should fit in the last cache, yet be tall enough to prefetch in, and to repay
-  // packing the vectors.
+  // A panel should fit in the last cache, yet be tall enough to prefetch in, and to repay packing
+  // the vectors. Where rows are stored whole, a few of them are enough, and stay in a nearer cache.
   size_t panel_rows(size_t vectors) const override {
-    constexpr size_t kPanelCells = 500000;
-    const size_t fewest = std::clamp<size_t>(12 * vectors, 192, 960);
-    return round_up(std::clamp<size_t>(kPanelCells / cols(), fewest, 4080), kTileStep);
+    const bool are_whole = cells_.is_transposed();
+    const size_t fewest = std::clamp<size_t>(12 * vectors, are_whole ? 96 : 192, 960);
+    const size_t fitting = (are_whole ? 60000 : 500000) / cols();
+    return round_up(std::clamp<size_t>(fitting, fewest, 4080), kTileStep);
   }
 
   Effort effort() const override {
-    return dense_effort(rows(), cols(), suits_whole_numbers(cells_));
+    Effort effort = dense_effort(rows(), cols(), suits_whole_numbers(cells_));
+    if (cells_.is_transposed() && cols() <= 10000) effort.octet_product *= 0.85;
+    return effort;
   }
 
   // Sums run in blocks of a few hundred terms, and the blocks' errors add up like a random walk.
@@ -59,7 +64,8 @@ class DenseData final : public Data {
     };
     Effort effort{cells * (18 + 8 * slowdown),
                   cross(is_whole_numbers ? cpu_target().short_cost : 1.05)};
-    effort.rough_cross_product = cross(0.56);
+    effort.cross_in_floats = cross(0.55);
+    effort.cross_in_shorts = cross(cpu_target().short_cost);
     return effort;
   }
 

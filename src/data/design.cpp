@@ -33,8 +33,22 @@ void Design::subtract_product(Range rows, ConstView b, View out) const {
   multiply(basis(rows), b.row_block({levels_, cols()}), out, Write::kSubtract);
 }
 
-void Design::transposed_times(Range rows, ConstView b, View out) const {
-  fill_zero(out);
+void Design::subtract_effects(Range rows, ConstView effects, View out) const {
+  for (size_t j = 0; j < effects.rows; ++j) {
+    for (size_t row = rows.begin; row < rows.end; ++row) {
+      out(row - rows.begin, j) -= indicators_[row] * effects(j, level(row));
+    }
+  }
+  multiply(basis(rows), Operand(effects.col_block({levels_, cols()})).t(), out, Write::kSubtract);
+}
+
+bool Design::prefers_copies(const Data& data) const {
+  const auto rows = static_cast<double>(data.rows());
+  const double per_level = data.effort().octet_product / 8 + 50 * rows;
+  return per_level * static_cast<double>(levels_) > 300 * rows * static_cast<double>(data.cols());
+}
+
+void Design::add_transposed_product(Range rows, ConstView b, View out) const {
   // Along a row, so that consecutive additions do not wait for each other.
   for (size_t first = 0; first < b.cols; first += 8) {
     const Range vectors = Range{0, b.cols}.from(first, 8);
@@ -44,7 +58,7 @@ void Design::transposed_times(Range rows, ConstView b, View out) const {
       }
     }
   }
-  multiply(basis(rows).t(), b, out.row_block({levels_, cols()}));
+  multiply(basis(rows).t(), b, out.row_block({levels_, cols()}), Write::kAdd);
 }
 
 void Design::copy_to(Range rows, Range part, View out) const {
@@ -71,6 +85,14 @@ void Design::add_row_products(Range rows, ConstView b, double* out) const {
 }
 
 void regress(const Data& data, const Design& design, View out) {
+  if (design.prefers_copies(data)) {
+    const Scratch turned(out.cols, out.rows);
+    fill_zero(turned.view);
+    for_each_tile(data, [&](View tile, Range rows, Range cols) {
+      design.add_transposed_product(rows, tile.read_only(), turned.view.col_block(cols));
+    });
+    return copy_cells(Operand(turned.view).t(), out);
+  }
   // So many columns of Q are formed at a time, for one panel's rows.
   constexpr size_t kGroup = 64;
   const size_t width = std::min(kGroup, design.cols());

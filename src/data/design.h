@@ -30,10 +30,15 @@ class Design {
 
   size_t cols() const { return levels_ + columns_.size(); }
 
+  // Whether dense copies of the data cost less than their product with every column of Q.
+  bool prefers_copies(const Data& data) const;
+
   // out -= Q[rows, ] * b
   void subtract_product(Range rows, ConstView b, View out) const;
-  // out = Q[rows, ]' * b
-  void transposed_times(Range rows, ConstView b, View out) const;
+  // out -= Q[rows, ] * effects'
+  void subtract_effects(Range rows, ConstView effects, View out) const;
+  // out += Q[rows, ]' * b
+  void add_transposed_product(Range rows, ConstView b, View out) const;
   // out = Q[rows, part]
   void copy_to(Range rows, Range part, View out) const;
   // out[i] += Q[rows[i], ] . b[i, ]

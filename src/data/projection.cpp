@@ -45,17 +45,25 @@ void finish_residuals(const Data& panel, ConstView axes, ConstView scores, doubl
   for (size_t i = 0; i < scores.rows; ++i) norms[i] = std::sqrt(norms[i] < 0 ? 0 : norms[i]) / unit;
 }
 
+// The operations of a projection, were the data dense and as they are.
+struct Work {
+  Work(const Data& data, ConstView axes)
+      : dense(2.0 * static_cast<double>(data.rows()) * static_cast<double>(axes.rows * axes.cols)),
+        actual(data.effort().octet_product * static_cast<double>(divide_up(axes.cols, kOctet))) {}
+
+  // Writing out the rows of a large, very sparse table would cost far more than its fit.
+  bool may_write_out() const { return dense < 1e9 + 20 * actual; }
+
+  double dense;
+  double actual;
+};
+
 }  // namespace
 
 void project(const Standardised& cells, ConstView axes, View scores, double* residual_norms) {
   const Data& data = cells.data();
   const double unit = cells.unit();
-  const double dense_operations = 2.0 * static_cast<double>(data.rows()) *
-                                  static_cast<double>(axes.rows) * static_cast<double>(axes.cols);
-  const double operations =
-      data.effort().octet_product * static_cast<double>(divide_up(axes.cols, kOctet));
-  // Writing out the rows of a large, very sparse table would cost far more than its fit.
-  const bool may_write_out = dense_operations < 1e9 + 20 * operations;
+  const Work work(data, axes);
 
   // The axes undo the data's unit.
   const Buffer buffer(unit == 1 ? 0 : axes.rows * axes.cols);
@@ -64,13 +72,23 @@ void project(const Standardised& cells, ConstView axes, View scores, double* res
     for (size_t i = 0; i < axes.rows; ++i) undone(i, j) = axes(i, j) / unit;
   }
 
-  begin_stage("scores", std::min(operations, dense_operations));
+  begin_stage("scores", std::min(work.actual, work.dense));
   for_each_panel(data, axes.cols, [&](const Data& panel, Range rows) {
     double* norms = residual_norms == nullptr ? nullptr : residual_norms + rows.begin;
     if (norms != nullptr) std::fill_n(norms, rows.size(), 0.0);
     panel.times(unit == 1 ? axes : undone.read_only(), scores.row_block(rows), Write::kSet, norms);
     if (norms == nullptr) return;
-    finish_residuals(panel, axes, scores.row_block(rows).read_only(), unit, may_write_out, norms);
+    finish_residuals(panel, axes, scores.row_block(rows).read_only(), unit, work.may_write_out(),
+                     norms);
+  });
+}
+
+void residual_norms_from(const Standardised& cells, ConstView axes, ConstView scores,
+                         double* squares) {
+  const bool may_write_out = Work(cells.data(), axes).may_write_out();
+  for_each_panel(cells.data(), axes.cols, [&](const Data& panel, Range rows) {
+    finish_residuals(panel, axes, scores.row_block(rows), cells.unit(), may_write_out,
+                     squares + rows.begin);
   });
 }
 

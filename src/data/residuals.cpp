@@ -18,10 +18,14 @@ class Residuals final : public Wrapper<Residuals> {
         all_rows_(rows()) {}
 
   void times(ConstView b, View out, Write write, double* row_squares) const override {
+    if (row_squares != nullptr && design_->prefers_copies(inner())) {
+      return times_copies(b, out, write, row_squares);
+    }
     inner().times(b, out, write, row_squares);
     const Scratch small(design_->cols(), b.cols);
     if (window().transposed) {
-      design_->transposed_times(window().rows, b, small.view);
+      fill_zero(small.view);
+      design_->add_transposed_product(window().rows, b, small.view);
     } else {
       multiply(Operand(effects()).t(), b, small.view);
     }
@@ -36,27 +40,28 @@ class Residuals final : public Wrapper<Residuals> {
     if (row_squares != nullptr) correct_row_squares(row_squares);
   }
 
-  void cross(View out) const override { correct_cross(out, &Data::cross); }
-  void rough_cross(View out) const override { correct_cross(out, &Data::rough_cross); }
+  void cross(View out) const override {
+    correct_cross(out, [&] { inner().cross(out); });
+  }
+  void rough_cross(View out, Rough scalar) const override {
+    correct_cross(out, [&] { inner().rough_cross(out, scalar); });
+  }
 
   void copy_to(View out) const override {
     inner().copy_to(out);
-    const size_t variables = window().cols.size();
-    if (window().transposed) {
-      const Scratch design(cols(), design_->cols());
-      design_->copy_to(window().rows, {0, design_->cols()}, design.view);
-      multiply(effects(), Operand(design.view).t(), out, Write::kSubtract);
-    } else {
-      const Scratch turned(design_->cols(), variables);
-      copy_cells(Operand(effects()).t(), turned.view);
-      design_->subtract_product(window().rows, turned.view.read_only(), out);
+    if (!window().transposed) return design_->subtract_effects(window().rows, effects(), out);
+    const Scratch turned(cols(), rows());
+    fill_zero(turned.view);
+    design_->subtract_effects(window().rows, effects(), turned.view);
+    for (size_t j = 0; j < out.cols; ++j) {
+      for (size_t i = 0; i < out.rows; ++i) out(i, j) += turned.view(j, i);
     }
   }
 
-  // Floats have no digits to spare for cancellation.
+  // A rough cross-product has no digits to spare for cancellation.
   Effort effort() const override {
     Effort effort = inner().effort();
-    if (cancellation_ > 32) effort.rough_cross_product = HUGE_VAL;
+    if (cancellation_ > 32) effort.cross_in_floats = effort.cross_in_shorts = HUGE_VAL;
     return effort;
   }
   double rounding() const override { return inner().rounding() * cancellation_; }
@@ -64,10 +69,18 @@ class Residuals final : public Wrapper<Residuals> {
  private:
   ConstView effects() const { return effects_.row_block(window().cols); }
 
+  void times_copies(ConstView b, View out, Write write, double* row_squares) const {
+    if (write == Write::kSet) fill_zero(out);
+    for_each_tile(*this, [&](View tile, Range rows, Range cols) {
+      multiply(tile, b.row_block(cols), out.row_block(rows),
+               write == Write::kSet ? Write::kAdd : write, row_squares + rows.begin);
+    });
+  }
+
   // With E = A' Q over all the rows, R' R = A' A - E E' and R R' = (I - Q Q') A A' (I - Q Q').
-  void correct_cross(View out, void (Data::*form)(View) const) const {
+  void correct_cross(View out, const std::function<void()>& form_inner) const {
     if (window().rows.size() < all_rows_) return cross_of_copies(*this, out);
-    (inner().*form)(out);
+    form_inner();
     if (window().transposed) {
       project_both_sides(out);
     } else {
@@ -98,7 +111,8 @@ class Residuals final : public Wrapper<Residuals> {
   void project_both_sides(View square) const {
     const Scratch small(design_->cols(), square.cols);
     for (int side = 0; side < 2; ++side) {
-      design_->transposed_times(window().rows, square.read_only(), small.view);
+      fill_zero(small.view);
+      design_->add_transposed_product(window().rows, square.read_only(), small.view);
       design_->subtract_product(window().rows, small.view.read_only(), square);
       for (size_t j = 0; side == 0 && j < square.cols; ++j) {
         for (size_t i = 0; i < j; ++i) std::swap(square(i, j), square(j, i));

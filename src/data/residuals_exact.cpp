@@ -58,7 +58,7 @@ class ExactResiduals final : public Wrapper<ExactResiduals> {
     Effort total = inner().effort();
     total.octet_product += dense.octet_product + subtraction;
     total.cross_product = std::max(total.cross_product, dense.cross_product + subtraction);
-    total.rough_cross_product = HUGE_VAL;
+    total.cross_in_floats = total.cross_in_shorts = HUGE_VAL;
     return total;
   }
 

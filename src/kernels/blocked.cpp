@@ -30,8 +30,8 @@ void multiply_blocked(const Part& part) {
         const Part piece = part.within(rows, cols, terms);
         next.assign(part.left.block(all_rows.from(rows.end, kBlockRows), terms));
         on_cpu<Pack>(piece.left, block.at(0, 0));
-        on_cpu<MultiplyPacked>(block.at(0, 0), panel.at(0, 0), terms.size(),
-                               Destination{piece.out, piece.write}, next);
+        multiply_packed(block.at(0, 0), panel.at(0, 0), terms.size(),
+                        Destination{piece.out, piece.write}, next);
         if (piece.row_squares != nullptr) {
           on_cpu<AddRowSquares>(block.at(0, 0), rows.size(), terms.size(), piece.row_squares);
         }

@@ -25,6 +25,14 @@ const Target* current_target = &kTargets[usable_targets() - 1];
 
 const Target& cpu_target() { return *current_target; }
 
+bool has_fused_pairs() {
+#ifdef __x86_64__
+  return vector_width() == 8 && __builtin_cpu_supports("avx512vnni");
+#else
+  return false;
+#endif
+}
+
 std::vector<std::string> cpu_path_names() {
   std::vector<std::string> names;
   for (std::size_t i = usable_targets(); i > 0; --i) names.emplace_back(kTargets[i - 1].name);

@@ -52,7 +52,7 @@ struct Target {
 // Slowest first. Arm's costs are estimates for a core with four vector units.
 #if defined(__x86_64__)
 constexpr std::array<Target, 3> kTargets{
-    {{"portable", 2, 4, 5, 0.25}, {"avx2", 4, 4, 2, 0.35}, {"avx512", 8, 8, 1, 0.35}}};
+    {{"portable", 2, 4, 5, 0.25}, {"avx2", 4, 4, 2, 0.32}, {"avx512", 8, 8, 1, 0.29}}};
 #elif defined(__aarch64__)
 constexpr std::array<Target, 1> kTargets{{{"portable", 2, 8, 2.5, 0.8}}};
 #else
@@ -66,6 +66,8 @@ constexpr std::size_t kTileCols = kTargets[Width / 4].tile_cols;
 const Target& cpu_target();
 
 inline std::size_t vector_width() { return cpu_target().width; }
+// Whether the target is AVX-512, on a CPU with its VNNI extension.
+bool has_fused_pairs();
 inline double cpu_slowdown() { return cpu_target().slowdown; }
 
 // The names of the targets that this CPU can run, fastest first.

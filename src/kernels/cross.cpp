@@ -1,9 +1,10 @@
-// The cross-product A'A, in doubles, floats or whole numbers. Both sides of each tile come from
+// The cross-product A'A, in doubles, floats or 16-bit integers. Both sides of each tile come from
 // one packed copy of a panel of rows, and only the upper triangle is computed.
 #include <exception>
 
 #include "part.h"
 #include "product.h"
+#include "shorts.h"
 #include "tile.h"
 #include "whole_numbers.h"
 
@@ -17,136 +18,132 @@ constexpr size_t kFewCols = 256;
 
 struct NotWhole : std::exception {};
 
-// Counts repeat their values, and equal terms round alike, so their errors would add up over the
-// panels. In floats each panel is therefore multiplied by a number of its own, which its sums undo.
+// Packed rows of A, as many as a tile sums. In floats and integers each column has its own unit.
 template <class Scalar>
-double dither(size_t first_row) {
-  return std::is_same_v<Scalar, float> ? 1 + static_cast<double>(first_row % 1009) / 1009 : 1;
-}
+class Panel {
+ public:
+  static constexpr size_t kRows = kTileDepth * kCellsPerScalar<Scalar>;
 
-Destination destination(View out, bool is_first, size_t diagonal, double dither) {
-  return {out, is_first ? Write::kSet : Write::kAdd, diagonal, 1 / (dither * dither)};
-}
+  Panel(size_t rows, size_t cols, bool is_exact)
+      : is_exact_(is_exact),
+        cells_(cols, divide_up(rows, kCellsPerScalar<Scalar>)),
+        units_(round_up(cols, 16)) {}
 
-template <class Scalar>
-void pack_rows(const Operand& a, Range rows, Range cols, Packed<Scalar> out) {
-  bool fits = true;
-  on_cpu<Pack>(a.block(rows, cols).t(), out, dither<Scalar>(rows.begin), fits);
-  if (!fits) throw NotWhole();
-}
-
-// Pairs are shuffled within a vector, so its padding cannot be left out.
-template <class Scalar>
-size_t steps_for(size_t rows) {
-  return kCellsPerScalar<Scalar> == 1 ? rows : round_up(rows, 4 * vector_width()) / 2;
-}
-
-// On one thread, in panels that stay in its own cache.
-template <class Scalar>
-void cross_in_cache(const Operand& a, View out) {
-  const Range all{0, a.rows()};
-  const Range cols{0, a.cols()};
-  const size_t height = std::min(all.end, kTileDepth);
-  const PackedBuffer<Scalar> panel(cols.end, steps_for<Scalar>(height));
-  Progress progress;
-  Upcoming next;
-  for (size_t first = 0; first < all.end; first += height) {
-    const Range rows = all.from(first, height);
-    pack_rows(a, rows, cols, panel.at(0, 0));
-    next.assign(a.block(all.from(rows.end, height), cols));
-    on_cpu<MultiplyPacked>(panel.at(0, 0), panel.at(0, 0), steps_for<Scalar>(rows.size()),
-                           destination(out, first == 0, 0, dither<Scalar>(first)), next);
-    progress.add(rows.size() * cols.end * cols.end);
+  void pack(const Operand& a, Range rows, Range cols) {
+    if constexpr (std::is_same_v<Scalar, ShortPair>) {
+      pack_shorts(a, rows, cols);
+    } else {
+      // Counts repeat their values, and equal terms round alike, so their errors would add up over
+      // the panels. In floats each panel is therefore multiplied by a number of its own.
+      const double dither = is_exact_ ? 1 : 1 + static_cast<double>(rows.begin % 1009) / 1009;
+      bool is_whole = true;
+      on_cpu<Pack>(a.block(rows, cols).t(), cells_.at(cols.begin, 0), dither, is_whole);
+      std::fill_n(&units_[cols.begin], cols.size(), 1 / dither);
+    }
   }
-}
 
-// Few columns: each task sums some of the rows into an output of its own.
-template <class Scalar>
-void cross_by_rows(const Operand& a, View out, size_t threads) {
-  const Range all{0, a.rows()};
-  const size_t parts = count_partial_sums(out, all.end, threads);
-  if (parts <= 1) return cross_in_cache<Scalar>(a, out);
-  sum_in_parts(parts, threads, out, Write::kSet, [&](size_t part, View sum) {
-    cross_in_cache<Scalar>(a.block(all.part(part, parts, 32), {0, a.cols()}), sum);
-  });
-}
+  // Writes the panel's terms of a block of the cross-product.
+  void multiply(Range rows, Range i, Range j, View out, const Upcoming& next) const {
+    const Destination to{out.block(i, j), rows.begin == 0 ? Write::kSet : Write::kAdd,
+                         j.begin - i.begin, &units_[i.begin], &units_[j.begin]};
+    multiply_packed(cells_.at(i.begin, 0), cells_.at(j.begin, 0),
+                    divide_up(rows.size(), kCellsPerScalar<Scalar>), to, next);
+  }
 
-// The blocks that cover the upper triangle, small enough to give each thread several.
-std::vector<std::pair<Range, Range>> upper_blocks(size_t size, size_t threads) {
-  size_t side = 4 * kBlockSide;
-  while (side > kBlockSide && size * size < 16 * threads * side * side) side /= 2;
+ private:
+  // By way of floats: one strip at a time, or all where that reads longer runs of stored cells.
+  void pack_shorts(const Operand& a, Range rows, Range cols) {
+    const size_t lanes = 2 * vector_width();
+    const size_t group = a.is_transposed() ? cols.size() : lanes;
+    const PackedBuffer<float> floats(group, rows.size());
+    bool is_whole = true;
+    bool fits = true;
+    for (size_t col = cols.begin; col < cols.end; col += lanes) {
+      const size_t within = (col - cols.begin) % group;
+      if (within == 0) {
+        on_cpu<Pack>(a.block(rows, cols.from(col, group)).t(), floats.at(0, 0), 1.0, is_whole);
+      }
+      on_cpu<RoundToShorts>(floats.at(within, 0).cells, rows.size(), is_exact_,
+                            cells_.at(col, 0).cells, &units_[col], fits);
+    }
+    if (is_exact_ && !(is_whole && fits)) throw NotWhole();
+  }
+
+  bool is_exact_;
+  PackedBuffer<Scalar> cells_;
+  std::vector<double> units_;
+};
+
+// Blocks that cover the upper triangle. One thread takes whole bands of rows, whose packed cells
+// stay in cache while the columns pass by. More threads get several squares each.
+std::vector<std::pair<Range, Range>> upper_blocks(Range all, size_t threads) {
+  size_t side = threads == 1 && all.end <= kFewCols ? kFewCols : 4 * kBlockSide;
+  while (side > kBlockSide && all.end * all.end < 24 * (threads - 1) * side * side) side /= 2;
+  const size_t width = threads == 1 ? all.end : side;
   std::vector<std::pair<Range, Range>> blocks;
-  const Range all{0, size};
-  // The diagonal's blocks are the quickest, so they come last and even out the threads.
-  for (size_t j = 0; j < size; j += side) {
-    for (size_t i = 0; i < j; i += side) blocks.emplace_back(all.from(i, side), all.from(j, side));
+  for (size_t i = 0; i < all.end; i += side) {
+    for (size_t j = i; j < all.end; j += width) {
+      blocks.emplace_back(all.from(i, side), all.from(j, width));
+    }
   }
-  for (size_t j = 0; j < size; j += side) blocks.emplace_back(all.from(j, side), all.from(j, side));
   return blocks;
 }
 
-// Many columns: the threads pack a tall panel together, and then each takes blocks of the output.
-// So the data are read and packed once, however many threads there are.
+// The threads pack a panel together, and then each takes blocks of the output.
 template <class Scalar>
-void cross_by_blocks(const Operand& a, View out, size_t threads) {
-  constexpr size_t kPanelBytes = size_t{4} << 20U;
+void cross_by_panels(const Operand& a, View out, bool is_exact, size_t threads) {
   const Range all{0, a.rows()};
   const Range cols{0, a.cols()};
-  const size_t most_steps = round_up(kPanelBytes / sizeof(Scalar) / cols.end + 1, kTileDepth);
-  const size_t height = std::min(all.end, most_steps * kCellsPerScalar<Scalar>);
-  const PackedBuffer<Scalar> panel(cols.end, steps_for<Scalar>(height));
-  const std::vector<std::pair<Range, Range>> blocks = upper_blocks(cols.end, threads);
+  const size_t height = std::min(all.end, Panel<Scalar>::kRows);
+  const size_t group = threads == 1 ? 4 * kBlockSide : kBlockSide;
+  const std::vector<std::pair<Range, Range>> blocks = upper_blocks(cols, threads);
+  Panel<Scalar> panel(height, cols.end, is_exact);
+  Upcoming next;
   for (size_t first = 0; first < all.end; first += height) {
     const Range rows = all.from(first, height);
-    const Range steps{0, steps_for<Scalar>(rows.size())};
-    parallel_for(divide_up(cols.end, kBlockSide), threads, [&](size_t group) {
-      pack_rows(a, rows, cols.from(kBlockSide * group, kBlockSide),
-                panel.at(kBlockSide * group, 0));
-    });
+    parallel_for(divide_up(cols.end, group), threads,
+                 [&](size_t index) { panel.pack(a, rows, cols.from(group * index, group)); });
+    // A wider panel would push the output from the cache.
+    if (blocks.size() == 1) next.assign(a.block(all.from(rows.end, height), cols));
     parallel_for(blocks.size(), threads, [&](size_t index) {
-      const auto [i, j] = blocks[index];
-      for (size_t step = 0; step < steps.end; step += kTileDepth) {
-        on_cpu<MultiplyPacked>(panel.at(i.begin, step), panel.at(j.begin, step),
-                               steps.from(step, kTileDepth).size(),
-                               destination(out.block(i, j), first + step == 0, j.begin - i.begin,
-                                           dither<Scalar>(first)),
-                               Upcoming());
-      }
-      count_operations(
-          static_cast<double>((i.begin == j.begin ? 1 : 2) * i.size() * j.size() * rows.size()));
+      panel.multiply(rows, blocks[index].first, blocks[index].second, out, next);
     });
+    count_operations(static_cast<double>(rows.size() * cols.end * cols.end));
   }
 }
 
+// Cores that share no cache are slow to share a panel. So where the outputs are small beside the
+// data, each task sums some of the rows into one of its own.
 template <class Scalar>
-void cross_in(const Operand& a, View out) {
+void cross_in(const Operand& a, View out, bool is_exact) {
+  if (a.rows() == 0) return multiply(a.t(), a, out);
+  const Range all{0, a.rows()};
   const auto size = static_cast<double>(a.cols());
   const size_t threads =
-      threads_for(static_cast<double>(a.rows()) * size * (size + kOperationsPerRead));
-  if (a.rows() == 0) {
-    multiply(a.t(), a, out);
-  } else if (a.cols() <= kFewCols) {
-    cross_by_rows<Scalar>(a, out, threads);
-  } else {
-    cross_by_blocks<Scalar>(a, out, threads);
-  }
+      threads_for(static_cast<double>(all.end) * size * (size + kOperationsPerRead));
+  size_t parts = a.cols() <= kFewCols ? count_partial_sums(out, all.end, threads) : 1;
+  if (parts < threads && all.end >= 4 * threads * a.cols()) parts = threads;
+  if (parts <= 1) return cross_by_panels<Scalar>(a, out, is_exact, threads);
+  sum_in_parts(parts, threads, out, Write::kSet, [&](size_t part, View sum) {
+    cross_by_panels<Scalar>(a.block(all.part(part, parts, 32), {0, a.cols()}), sum, is_exact, 1);
+  });
 }
 
 }  // namespace
 
 void cross_product(const Operand& a, View out) {
-  if (!cross_of_whole_numbers(a, out)) cross_in<double>(a, out);
+  if (!cross_of_whole_numbers(a, out)) cross_in<double>(a, out, true);
   mirror_upper(out);
 }
 
-void cross_product_in_floats(const Operand& a, View out) {
-  cross_in<float>(a, out);
+void rough_cross_product(const Operand& a, View out, Rough scalar) {
+  scalar == Rough::kFloats ? cross_in<float>(a, out, false) : cross_in<ShortPair>(a, out, false);
   mirror_upper(out);
 }
 
 bool cross_in_shorts(const Operand& a, View out) {
   try {
-    cross_in<ShortPair>(a, out);
+    cross_in<ShortPair>(a, out, true);
   } catch (const NotWhole&) {
     return false;
   }

@@ -93,8 +93,8 @@ class BlockReader {
     template <size_t Width>
     PRINCAX_INLINE static void run(const Column& column, RowTerms terms, Range rows, double* to,
                                    std::uintptr_t next) {
-      Bits<Width> misfits{};
-      Pack::copy<Width>(column, terms, rows, Packed<double>{to, Width}, next, misfits);
+      Bits<Width> fractions{};
+      Pack::copy<Width>(column, terms, rows, Packed<double>{to, Width}, next, fractions);
     }
   };
 

@@ -43,25 +43,25 @@ class PackedBuffer {
   Buffer buffer_;
 };
 
-// Packs a block times `factor`. `fits` turns false if a cell is one that the scalar cannot hold.
+// Packs a block times `factor`. `is_whole` turns false if floats take a cell with a fraction.
 struct Pack {
   template <size_t Width, class Scalar>
   PRINCAX_INLINE static void run(const Operand& block, Packed<Scalar> out) {
-    bool fits = true;
-    run<Width>(block, out, 1, fits);
+    bool is_whole = true;
+    run<Width>(block, out, 1, is_whole);
   }
 
   template <size_t Width, class Scalar>
   PRINCAX_INLINE static void run(const Operand& block, Packed<Scalar> out, double factor,
-                                 bool& fits) {
+                                 bool& is_whole) {
     constexpr size_t kLanes = Width * kPerDouble<Scalar>;
     const Range rows = block.stored_rows();
     const Range cols = block.stored_cols();
     const bool turns = block.is_transposed();
-    const size_t vectors = divide_up(rows.size(), kLanes * kCellsPerScalar<Scalar>);
+    const size_t vectors = divide_up(rows.size(), kLanes);
     constexpr size_t kCellsAhead = 1024;  // of the prefetch
     const size_t lead = divide_up(kCellsAhead, rows.size());
-    Bits<Width> misfits{};
+    Bits<Width> fractions{};
     for (size_t k = 0; k < cols.size(); ++k) {
       const Column next = block.stored_column(std::min(cols.begin + k + lead, cols.end - 1));
       // A transposed block is first copied in squares, and each strip is turned once it is full.
@@ -69,26 +69,26 @@ struct Pack {
           turns ? Packed<Scalar>{out.strip(k / kLanes) + k % kLanes * kLanes, kLanes * kLanes}
                 : Packed<Scalar>{out.cells + k * kLanes, out.stride};
       copy<Width>(block.stored_column(cols.begin + k).times(factor), block.row_terms(), rows, to,
-                  address_of(next, rows.begin), misfits);
+                  address_of(next, rows.begin), fractions);
       if (turns && (k % kLanes == kLanes - 1 || k + 1 == cols.size())) {
         turn<Width>(out.strip(k / kLanes), vectors, k % kLanes + 1);
       }
     }
-    for (size_t lane = 0; lane < Width; ++lane) fits = fits && misfits[lane] == 0;
+    for (size_t lane = 0; lane < Width; ++lane) is_whole = is_whole && fractions[lane] == 0;
   }
 
   // Stores a column's rows as one vector in each strip of `to`, and prefetches as much at `next`.
   template <size_t Width, class Scalar>
   PRINCAX_INLINE static void copy(Column column, RowTerms terms, Range rows, Packed<Scalar> to,
-                                  std::uintptr_t next, Bits<Width>& misfits) {
+                                  std::uintptr_t next, Bits<Width>& fractions) {
     // In each copy of the loop but the last, the compiler drops the tests of read().
     // NOLINTBEGIN(bugprone-branch-clone)
     if (is_plain(column, terms) && !column.is_integer) {
-      copy_rows<Width>(column, {}, rows, to, next, misfits);
+      copy_rows<Width>(column, {}, rows, to, next, fractions);
     } else if (is_plain(column, terms)) {
-      copy_rows<Width>(column, {}, rows, to, next, misfits);
+      copy_rows<Width>(column, {}, rows, to, next, fractions);
     } else {
-      copy_rows<Width>(column, terms, rows, to, next, misfits);
+      copy_rows<Width>(column, terms, rows, to, next, fractions);
     }
     // NOLINTEND(bugprone-branch-clone)
   }
@@ -96,8 +96,8 @@ struct Pack {
   template <size_t Width, class Scalar>
   PRINCAX_INLINE static void copy_rows(const Column& column, RowTerms terms, Range rows,
                                        Packed<Scalar> to, std::uintptr_t next,
-                                       Bits<Width>& misfits) {
-    constexpr size_t kReads = kPerDouble<Scalar> * kCellsPerScalar<Scalar>;
+                                       Bits<Width>& fractions) {
+    constexpr size_t kReads = kPerDouble<Scalar>;
     const size_t pace = address_of(column, Width) - address_of(column, 0);
     size_t row = rows.begin;
     for (; row + kReads * Width <= rows.end; row += kReads * Width, to = to.from_strip(1)) {
@@ -107,14 +107,14 @@ struct Pack {
         prefetch(next);
         read<Width>(cells[i], column, terms, row + i * Width);
       }
-      store_as<Width>(cells, to.cells, misfits);
+      store_as<Width>(cells, to.cells, fractions);
     }
     if (row == rows.end) return;
     Vector<Width> rest[kReads] = {};
     for (size_t i = 0; row + i < rows.end; ++i) {
       rest[i / Width][i % Width] = read_one(column, terms, row + i);
     }
-    store_as<Width>(rest, to.cells, misfits);
+    store_as<Width>(rest, to.cells, fractions);
   }
 
   // Transposes each square of a strip, of whose vectors the first `filled` hold cells.

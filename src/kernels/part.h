@@ -39,7 +39,7 @@ void multiply_blocked(const Part& part);
 bool is_narrow(const Part& part);
 void multiply_narrow(const Part& part);
 
-// The upper triangle of a' * a, exactly. False if a cell is no whole number from -2047 to 2047.
+// The upper triangle of a' * a, exactly. False unless the cells are small whole numbers.
 bool cross_in_shorts(const Operand& a, View out);
 
 // Reading a cell from memory takes about as long as this many operations.

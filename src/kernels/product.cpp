@@ -84,13 +84,16 @@ size_t count_partial_sums(View out, size_t depth, size_t threads) {
 
 void sum_in_parts(size_t parts, size_t threads, View out, Write write,
                   const std::function<void(size_t part, View sum)>& compute) {
+  // A large output that is to be set serves as the first sum.
+  const size_t borrowed = write == Write::kSet && out.rows * out.cols > 1000000 ? 1 : 0;
   const size_t stride = round_up(out.rows, 8);
-  const Buffer cells(stride * out.cols * parts);
+  const Buffer cells(stride * out.cols * (parts - borrowed));
   const auto sum = [&](size_t part) {
-    return View{cells.data() + part * stride * out.cols, out.rows, out.cols, stride};
+    if (part < borrowed) return out;
+    return View{cells.data() + (part - borrowed) * stride * out.cols, out.rows, out.cols, stride};
   };
   parallel_for(parts, threads, [&](size_t part) {
-    std::fill_n(sum(part).cells, stride * out.cols, 0.0);
+    for (size_t j = 0; j < out.cols; ++j) std::fill_n(&sum(part)(0, j), out.rows, 0.0);
     compute(part, sum(part));
   });
   const double operations = kOperationsPerRead * static_cast<double>(stride * out.cols * parts);
@@ -99,7 +102,7 @@ void sum_in_parts(size_t parts, size_t threads, View out, Write write,
       for (size_t part = 1; part < parts; ++part) {
         on_cpu<WriteColumn>(&sum(part)(0, j), out.rows, &sum(0)(0, j), Write::kAdd);
       }
-      on_cpu<WriteColumn>(&sum(0)(0, j), out.rows, &out(0, j), write);
+      if (borrowed == 0) on_cpu<WriteColumn>(&sum(0)(0, j), out.rows, &out(0, j), write);
     }
   });
 }

@@ -15,8 +15,10 @@ void multiply(const Operand& a, const Operand& b, View out, Write write = Write:
 // out = a' * a, exactly symmetric. Large tables of small whole numbers are three times as quick.
 void cross_product(const Operand& a, View out);
 
-// The same in floats: nearly twice as quick, to six or seven digits.
-void cross_product_in_floats(const Operand& a, View out);
+// Floats are nearly twice as quick as doubles, and keep six or seven digits. Rounding the cells to
+// 16-bit integers is twice as quick again on most CPUs, and keeps about four.
+enum class Rough : std::uint8_t { kFloats, kShorts };
+void rough_cross_product(const Operand& a, View out, Rough scalar);
 
 // Writes the operand's cells, centred, scaled and weighted.
 void copy_cells(const Operand& a, View out);

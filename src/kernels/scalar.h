@@ -18,10 +18,8 @@ namespace princax {
 // products, so a vector does four times the work of doubles. A sum of them is one 32-bit number.
 using ShortPair = std::int32_t;
 
-// A tile sums this many steps before it turns to doubles. So 512 products of cells from -2047 to
-// 2047 stay below 2^31, and the rounding of floats stays small.
+// A tile sums this many steps before it turns to doubles, so the rounding of floats stays small.
 constexpr size_t kTileDepth = 256;
-constexpr std::uint64_t kLargestShort = 2047;
 
 template <class Scalar>
 constexpr size_t kPerDouble = std::is_same_v<Scalar, double> ? 1 : 2;
@@ -32,35 +30,21 @@ constexpr size_t kCellsPerScalar = std::is_same_v<Scalar, ShortPair> ? 2 : 1;
 template <class Scalar, size_t Width>
 using Scalars = Lanes<Scalar, Width * kPerDouble<Scalar>>;
 
-// Stores the cells of one, two or four vectors as one vector of scalars. Bits are set in `misfits`
-// if a cell is not a whole number that a ShortPair may hold.
+// Stores the cells of one or two vectors as one vector of scalars. For floats, bits are set in
+// `fractions` if a cell is not a whole number.
 template <size_t Width>
-PRINCAX_INLINE void store_as(const Vector<Width>* cells, double* to, Bits<Width>& /*misfits*/) {
+PRINCAX_INLINE void store_as(const Vector<Width>* cells, double* to, Bits<Width>& /*fractions*/) {
   store(cells[0], to);
 }
 
 template <size_t Width>
-PRINCAX_INLINE void store_as(const Vector<Width>* cells, float* to, Bits<Width>& /*misfits*/) {
-  store(__builtin_convertvector(cells[0], Lanes<float, Width>), to);
-  store(__builtin_convertvector(cells[1], Lanes<float, Width>), to + Width);
-}
-
-// Adding 1.5 * 2^52 rounds a double and leaves the whole number in its low bits. The rows come out
-// shuffled, which a cross-product does not notice, since all columns are shuffled alike.
-template <size_t Width>
-PRINCAX_INLINE void store_as(const Vector<Width>* cells, ShortPair* to, Bits<Width>& misfits) {
+PRINCAX_INLINE void store_as(const Vector<Width>* cells, float* to, Bits<Width>& fractions) {
   constexpr double kRounder = 0x1.8p52;
-  constexpr std::uint64_t kRounderBits = 0x4338'0000'0000'0000;
-  Bits<Width> shorts{};
   PRINCAX_UNROLL
-  for (size_t i = 0; i < 4; ++i) {
-    const Vector<Width> rounded = cells[i] + kRounder;
-    const Bits<Width> whole = reinterpret_cast<Bits<Width>>(rounded) - kRounderBits;
-    misfits |= reinterpret_cast<Bits<Width>>(rounded - kRounder - cells[i]) |
-               ((kLargestShort + whole) | (kLargestShort - whole)) >> 12U;
-    shorts = shorts << 16U | (whole & 0xFFFFU);
+  for (size_t i = 0; i < 2; ++i) {
+    fractions |= reinterpret_cast<Bits<Width>>(cells[i] + kRounder - kRounder - cells[i]);
+    store(__builtin_convertvector(cells[i], Lanes<float, Width>), to + i * Width);
   }
-  store(shorts, to);
 }
 
 // sum += a * b, for doubles and floats.
@@ -97,6 +81,17 @@ PRINCAX_AVX512 inline void multiply_add(Lanes<ShortPair, 16>& sum, const Lanes<S
                                         ShortPair b) {
   sum += reinterpret_cast<Lanes<ShortPair, 16>>(
       _mm512_madd_epi16(reinterpret_cast<__m512i>(a), _mm512_set1_epi32(b)));
+}
+#endif
+
+// The same in one instruction, for CPUs that has_fused_pairs(). No compiler flag enables it, so the
+// rest of the kernel runs on any CPU with AVX-512.
+#ifdef __x86_64__
+PRINCAX_AVX512 inline void fused_multiply_add(Lanes<ShortPair, 16>& sum,
+                                              const Lanes<ShortPair, 16>& a, ShortPair b) {
+  Lanes<ShortPair, 16> in_register = sum;
+  __asm__("vpdpwssd %2, %1, %0" : "+v"(in_register) : "v"(a), "v"(_mm512_set1_epi32(b)));
+  sum = in_register;
 }
 #endif
 

@@ -16,6 +16,17 @@ PRINCAX_INLINE void write_cells(double* to, const Value& product, Write write) {
   store(cells, to);
 }
 
+// Where a product of two packed blocks goes.
+struct Destination {
+  View out;
+  Write write;
+  // Column j needs only its rows up to j + diagonal, which saves half of a symmetric product.
+  size_t diagonal = out.rows;
+  // Sums of floats or integers are multiplied by their row's and their column's unit.
+  const double* row_units = nullptr;
+  const double* col_units = nullptr;
+};
+
 template <class Scalar, size_t Width, size_t Vectors, size_t Cols>
 class Tile {
   using Value = Scalars<Scalar, Width>;
@@ -33,6 +44,7 @@ class Tile {
   PRINCAX_INLINE Value& at(size_t vector, size_t col) { return sums_[col][vector]; }
 
   // Adds the outer product of `column` and step k of `right`.
+  template <bool Fused = false>
   PRINCAX_INLINE void add(const Value* column, Packed<Scalar> right, size_t k) {
     PRINCAX_UNROLL
     for (size_t j = 0; j < Cols; ++j) {
@@ -46,12 +58,22 @@ class Tile {
       const Scalar factor = right.strip(j / kLanes)[k * kLanes + j % kLanes];
 #endif
       PRINCAX_UNROLL
-      for (size_t v = 0; v < Vectors; ++v) multiply_add(sums_[j][v], column[v], factor);
+      for (size_t v = 0; v < Vectors; ++v) {
+        if constexpr (Fused) {
+          fused_multiply_add(sums_[j][v], column[v], factor);
+        } else {
+          multiply_add(sums_[j][v], column[v], factor);
+        }
+      }
     }
   }
 
   // `out` may be smaller than the tile.
-  PRINCAX_INLINE void write_to(View out, Write write, [[maybe_unused]] double factor = 1) const {
+  PRINCAX_INLINE void write_to(View out, Write write) const { write_to(Destination{out, write}); }
+
+  PRINCAX_INLINE void write_to(Destination to) const {
+    const View out = to.out;
+    const Write write = to.write;
     double edge[Cols][Vectors * kLanes];
     const bool is_edge = out.rows < Vectors * kLanes;
     PRINCAX_UNROLL
@@ -60,7 +82,11 @@ class Tile {
       for (size_t i = 0; i < Vectors * kLanes; i += Width) {
         Vector<Width> sum;
         widen(sum, sums_[j][i / kLanes], i % kLanes);
-        if constexpr (std::is_same_v<Scalar, float>) sum *= factor;
+        if constexpr (!std::is_same_v<Scalar, double>) {
+          Vector<Width> units;
+          load(units, to.row_units + i);
+          sum *= units * to.col_units[j];
+        }
         if (is_edge) {
           store(sum, &edge[j][i]);
         } else if (j < out.cols) {
@@ -85,21 +111,12 @@ class Tile {
   Value sums_[Cols][Vectors];
 };
 
-// Where a product of two packed blocks goes.
-struct Destination {
-  View out;
-  Write write;
-  // Column j needs only its rows up to j + diagonal, which saves half of a symmetric product.
-  size_t diagonal = out.rows;
-  double factor = 1;  // for sums of floats
-};
-
 // left * right', for two packed blocks.
+template <bool Fused>
 struct MultiplyPacked {
   // The steps of one tile, and its part of the prefetching.
   struct Steps {
     size_t count;
-    size_t per_line;
     const Upcoming& next;
     Range fetched;
   };
@@ -116,7 +133,7 @@ struct MultiplyPacked {
     const size_t per_tile =
         divide_up(next.columns().size(),
                   to.diagonal == 0 && out.rows > kVectors * kLanes ? tiles / 2 : tiles);
-    Steps steps{depth, std::max<size_t>(1, depth / std::max<size_t>(1, next.lines())), next, {}};
+    Steps steps{depth, next, {}};
     for (size_t j = 0; j < out.cols; j += kCols) {
       const Range cols = Range{0, out.cols}.from(j, kCols);
       const Range rows{0, std::min(out.rows, round_up(cols.end + to.diagonal, kLanes))};
@@ -124,6 +141,10 @@ struct MultiplyPacked {
       for (size_t i = 0; i < rows.end; i += kVectors * kLanes) {
         Destination tile = to;
         tile.out = out.block(rows.from(i, kVectors * kLanes), cols);
+        if constexpr (!std::is_same_v<Scalar, double>) {
+          tile.row_units += i;
+          tile.col_units += j;
+        }
         steps.fetched = next.columns().from(steps.fetched.end, per_tile);
         smallest_tile<Width, kVectors, kCols>(left.from_strip(i / kLanes), factors, steps, tile);
       }
@@ -147,23 +168,37 @@ struct MultiplyPacked {
   PRINCAX_INLINE static void tile(Packed<Scalar> left, Packed<Scalar> right, const Steps& steps,
                                   const Destination& to) {
     constexpr size_t kLanes = Width * kPerDouble<Scalar>;
-    for (size_t j = 0; j < to.out.cols; ++j) {
-      PRINCAX_UNROLL
-      for (size_t i = 0; i < Vectors * kLanes; i += 8) __builtin_prefetch(&to.out(i, j), 1);
-    }
     Tile<Scalar, Width, Vectors, Cols> sums;
-    const size_t run = steps.fetched.size() == 0 ? steps.count : steps.per_line;
-    for (size_t k = 0, line = 0; k < steps.count; ++line) {
-      steps.next.fetch(steps.fetched, line);
+    // Prefetches come a few at a time. Many at once would hold up the loads of the strips.
+    const size_t runs = steps.count < 128 ? Cols : 2 * Cols;
+    const size_t run = divide_up(steps.count, runs);
+    const size_t lines = divide_up(steps.next.lines(), runs);
+    for (size_t k = 0, index = 0; k < steps.count; ++index) {
+      if (index < to.out.cols) {
+        PRINCAX_UNROLL
+        for (size_t i = 0; i < Vectors * kLanes; i += 8) __builtin_prefetch(&to.out(i, index), 1);
+      }
+      steps.next.fetch(steps.fetched, {index * lines, (index + 1) * lines});
       for (const size_t end = std::min(steps.count, k + run); k < end; ++k) {
         Scalars<Scalar, Width> column[Vectors];
         PRINCAX_UNROLL
         for (size_t v = 0; v < Vectors; ++v) load(column[v], left.strip(v) + k * kLanes);
-        sums.add(column, right, k);
+        sums.template add<Fused>(column, right, k);
       }
     }
-    sums.write_to(to.out, to.write, to.factor);
+    sums.write_to(to);
   }
 };
+
+template <class Scalar>
+void multiply_packed(Packed<Scalar> left, Packed<Scalar> right, size_t depth, const Destination& to,
+                     const Upcoming& next) {
+#ifdef __x86_64__
+  if constexpr (std::is_same_v<Scalar, ShortPair>) {
+    if (has_fused_pairs()) return on_avx512<MultiplyPacked<true>>(left, right, depth, to, next);
+  }
+#endif
+  on_cpu<MultiplyPacked<false>>(left, right, depth, to, next);
+}
 
 }  // namespace princax

@@ -25,10 +25,12 @@ class Upcoming {
   Range columns() const { return {0, starts_.size()}; }
   size_t lines() const { return lines_; }
 
-  PRINCAX_INLINE void fetch(Range columns, size_t line) const {
+  PRINCAX_INLINE void fetch(Range columns, Range lines) const {
     for (size_t k = columns.begin; k < columns.end; ++k) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      __builtin_prefetch(reinterpret_cast<const void*>(starts_[k] + line * kLine), 0, 2);
+      for (size_t line = lines.begin; line < std::min(lines.end, lines_); ++line) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        __builtin_prefetch(reinterpret_cast<const void*>(starts_[k] + line * kLine), 0, 2);
+      }
     }
   }
 

@@ -1,8 +1,9 @@
 #include "whole_numbers.h"
 
 #include "../runtime/memory.h"
+#include "../runtime/threads.h"
+#include "lanes.h"
 #include "part.h"
-#include "scalar.h"
 
 namespace princax {
 namespace {
@@ -19,6 +20,7 @@ Column about_whole_centre(const Column& column) {
 
 bool suits_whole_numbers(const Operand& a) {
   constexpr size_t kSample = 61;
+  constexpr double kLargestTypical = 2047;  // of cells whose sums fit in 32 bits
   if (a.is_transposed() || a.row_terms().standard != nullptr || a.cols() < 32 || a.rows() < 256) {
     return false;
   }
@@ -26,7 +28,7 @@ bool suits_whole_numbers(const Operand& a) {
     const Column column = a.stored_column(a.stored_cols().begin + i * a.cols() / kSample);
     const size_t row = a.stored_rows().begin + i * 23 % kSample * a.rows() / kSample;
     const double cell = read_one(about_whole_centre(column), a.row_terms(), row);
-    if (cell != std::round(cell) || std::abs(cell) > kLargestShort) return false;
+    if (cell != std::round(cell) || std::abs(cell) > kLargestTypical) return false;
   }
   return true;
 }

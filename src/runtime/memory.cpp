@@ -1,6 +1,7 @@
 #include "memory.h"
 
 #include <array>
+#include <cstdint>
 #include <cstdio>
 #include <limits>
 
@@ -14,6 +15,7 @@
 
 #include "cgroup.h"
 #include "failure.h"
+#include "threads.h"
 
 namespace princax {
 
@@ -37,6 +39,8 @@ double memory_limit() {
 
 namespace {
 
+constexpr size_t kLargePage = size_t{2} << 20U;
+
 std::string gigabytes(double bytes) {
   std::array<char, 48> text{};
   static_cast<void>(std::snprintf(text.data(), text.size(), "%.1f GB", bytes / 1e9));
@@ -58,11 +62,24 @@ void require_memory(double bytes, const std::string& remedy) {
 
 void prefer_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] size_t bytes) {
 #ifdef MADV_HUGEPAGE
-  constexpr size_t kLargePage = size_t{2} << 20U;
   if (bytes >= 2 * kLargePage && std::align(kLargePage, kLargePage, memory, bytes) != nullptr) {
     madvise(memory, bytes / kLargePage * kLargePage, MADV_HUGEPAGE);
   }
 #endif
+}
+
+// A task is one large page. In a virtual machine some pages take fifty times as long as others.
+void claim_pages(double* cells, size_t count) {
+  constexpr size_t kLarge = kLargePage / sizeof(double);
+  constexpr size_t kSmall = 4096 / sizeof(double);
+  if (count < 2 * kLarge) return;
+  prefer_large_pages(cells, count * sizeof(double));
+  const size_t before = reinterpret_cast<std::uintptr_t>(cells) / sizeof(double) % kLarge;
+  const size_t threads = threads_for(30 * static_cast<double>(count));
+  parallel_for(divide_up(before + count, kLarge), threads, [&](size_t page) {
+    const Range own = Range{0, before + count}.from(page * kLarge, kLarge);
+    for (size_t i = std::max(own.begin, before); i < own.end; i += kSmall) cells[i - before] = 0;
+  });
 }
 
 }  // namespace princax

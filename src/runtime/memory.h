@@ -19,6 +19,10 @@ void require_memory(double bytes, const std::string& remedy);
 // Fresh memory is several times quicker to touch in large pages, where the system has them.
 void prefer_large_pages(void* memory, size_t bytes);
 
+// The same for memory that is about to be written, which it then touches on all threads. Threads
+// that met on a fresh page in the midst of their work would each wait for the system to clear it.
+void claim_pages(double* cells, size_t count);
+
 // Uninitialised doubles that begin on a cache line.
 class Buffer {
  public:
@@ -27,7 +31,7 @@ class Buffer {
     size_t space = (count + kLine) * sizeof(double);
     aligned_ = static_cast<double*>(
         std::align(kLine * sizeof(double), count * sizeof(double), start, space));
-    prefer_large_pages(aligned_, count * sizeof(double));
+    claim_pages(aligned_, count);
   }
   double* data() const { return aligned_; }
 

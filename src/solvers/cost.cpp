@@ -42,6 +42,13 @@ bool is_krylov_promising(size_t size, size_t count, double product, double alter
   return 0.65 * krylov_cost(size, count, product) < alternative && trial < 0.3 * alternative;
 }
 
+// Only dense data in memory have a rough cross-product, and slices that cost as little as they are
+// long.
+bool needs_pilot(size_t rows, size_t cols, const Effort& effort, double alternative) {
+  return effort.cross_in_floats < HUGE_VAL && rows >= 8 * cols && effort.octet_product > 1e8 &&
+         kTrialSteps * 2 * effort.octet_product > 0.05 * alternative;
+}
+
 Solver choose_solver(size_t rows, size_t cols, size_t count, const Effort& effort) {
   const size_t size = std::min(rows, cols);
   // Wider passes cost more, and each finds more.

@@ -28,6 +28,10 @@ double direct_cost(size_t size, size_t count, const Effort& effort);
 // Whether a Krylov solve is worth starting when the other way costs `alternative`.
 bool is_krylov_promising(size_t size, size_t count, double product, double alternative);
 
+// Whether a trial on all the rows would cost so much of `alternative` that one on a sample should
+// come first.
+bool needs_pilot(size_t rows, size_t cols, const Effort& effort, double alternative);
+
 enum class Solver : std::uint8_t { kAuto, kCovariance, kGram, kKrylov, kSvd };
 
 // The rule behind `solver = "auto"`. `effort` is that of the data with their smaller side as

@@ -1,7 +1,6 @@
 // The lesson's algorithm. Step 1, centring, happens as `data` is read.
 #include "../runtime/watch.h"
 #include "cost.h"
-#include "mixed_precision.h"
 #include "products.h"
 #include "small_components.h"
 #include "solvers.h"
@@ -10,13 +9,6 @@
 namespace princax {
 
 std::optional<Eigenpairs> solve_covariance(const Data& data, const Wanted& wanted) {
-  const auto size = static_cast<double>(data.cols());
-  require_memory(8 * size * size * (2 * wanted.most > data.cols() ? 4 : 2),
-                 "Ask for a few components with `k`, and leave `solver` at \"auto\".");
-
-  // For a few components of a large table, steps 2 and 3 are quicker in floats.
-  if (std::optional<Eigenpairs> pairs = solve_in_mixed_precision(data, wanted)) return pairs;
-
   // Step 2: the covariance, but for its divisor.
   begin_stage("cross-product", data.effort().cross_product);
   const arma::mat covariance = cross(data);

@@ -40,6 +40,19 @@ class Search {
     }
   }
 
+  double forecast_cost() {
+    constexpr size_t kSteps = 4;
+    Lanczos lanczos(problem_, width_, random_);
+    advance(lanczos, kSteps, std::min(room(), kSteps * width_));
+    const std::optional<RitzPairs> ritz = lanczos.ritz_pairs();
+    if (!ritz) return HUGE_VAL;
+    // Data of so low a rank are spanned already.
+    if (ritz->values.back() < 1e-10 * ritz->values.front()) return 0;
+    const Outlook outlook = assess(*ritz);
+    const double steps_left = std::max(outlook.steps_left, forecast(*ritz, outlook.count));
+    return cost_of(steps_left + kSteps, outlook.count, 0);
+  }
+
  private:
   size_t first_width() const {
     const bool wants_many = problem_.wanted.is_fixed() && problem_.wanted.most > 160;
@@ -208,5 +221,7 @@ class Search {
 }  // namespace
 
 std::optional<Eigenpairs> krylov(const KrylovProblem& problem) { return Search(problem).run(); }
+
+double forecast_cost(const KrylovProblem& problem) { return Search(problem).forecast_cost(); }
 
 }  // namespace princax

@@ -31,4 +31,7 @@ struct KrylovProblem {
 // The wanted largest eigenpairs, or nothing if finishing would cost more than the budget.
 std::optional<Eigenpairs> krylov(const KrylovProblem& problem);
 
+// What the search would cost, to judge by its first steps.
+double forecast_cost(const KrylovProblem& problem);
+
 }  // namespace princax

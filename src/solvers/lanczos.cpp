@@ -21,7 +21,7 @@ void Lanczos::reserve(size_t size) {
   require_memory(
       8.0 * static_cast<double>(problem_.size) * static_cast<double>(cols + store_.n_cols),
       "Ask for fewer components with `k`.");
-  arma::mat larger = uninitialised(problem_.size, cols);
+  arma::mat larger = reserved(problem_.size, cols);
   copy_cells(view(store_).col_block({0, locked_ + size_ + next_width_}), view(larger));
   store_ = std::move(larger);
 }

@@ -1,9 +1,9 @@
 #include "mixed_precision.h"
 
 #include "../kernels/cpu.h"
-#include "../runtime/threads.h"
 #include "../runtime/watch.h"
 #include "accuracy.h"
+#include "newton.h"
 #include "orthonormal.h"
 #include "symmetric.h"
 
@@ -13,143 +13,205 @@ namespace {
 // Random vectors that measure E.
 constexpr size_t kProbes = 4;
 
-// Spare vectors put a gap between the wanted eigenvalues and those outside the basis.
-size_t basis_size(size_t count) { return round_up(count + 4 + count / 32, 4); }
+std::optional<Rough> forced_scalar;
 
-// The exact pass, whose arithmetic grows with the vectors, and a dozen products with F.
-double finishing_cost(size_t size, size_t count, const Effort& effort) {
-  const auto vectors = static_cast<double>(basis_size(count) + kProbes);
+// Spare vectors put a gap between the wanted eigenvalues and those outside the basis. The more
+// there are of those, the closer they may lie.
+size_t basis_size(size_t size, size_t count) {
+  return round_up(count + 2 + count / 24 + size / 1024, 4);
+}
+
+// An exact pass, whose arithmetic grows with the vectors, and a dozen products with F.
+double round_cost(size_t size, size_t count, const Effort& effort) {
+  const auto vectors = static_cast<double>(basis_size(size, count) + kProbes);
   const auto order = static_cast<double>(size);
   return effort.octet_product * (1 + 0.19 * vectors) + 5e7 +
          30 * cpu_slowdown() * order * order * static_cast<double>(count);
 }
 
+// Integers take a second round, but half of its pass is the scores'.
+double cost_in(Rough scalar, size_t size, size_t count, const Effort& effort) {
+  if (2 * basis_size(size, count) >= size) return HUGE_VAL;
+  const double round = round_cost(size, count, effort);
+  return scalar == Rough::kFloats ? effort.cross_in_floats + round
+                                  : effort.cross_in_shorts + 1.7 * round;
+}
+
 arma::rowvec column_norms(const arma::mat& m) { return arma::sqrt(arma::sum(arma::square(m))); }
 
-// The basis after the exact pass: its Ritz pairs, A'A v - value * v for each, and a bound on the
-// norm of E for vectors orthogonal to the basis.
-struct Measured {
-  Eigenpairs pairs;
-  arma::mat residuals;
-  double error;
-};
-
-std::optional<Measured> measure(const Data& data, const arma::mat& rough, const arma::mat& basis,
-                                Random& random) {
-  arma::mat probes(basis.n_rows, kProbes, arma::fill::none);
-  random.fill(view(probes));
-  project_out(view(basis), probes);
-  arma::mat image = cross_times(data, arma::join_rows(basis, probes));
-
-  // For cells g of variance 1/3, |E g|^2 averages a third of |E|^2 in Frobenius' norm. Rounding
-  // errors have no common direction, so that norm is far above the 2-norm that matters. Eight times
-  // the estimate falls short with a chance of 1 in 2,000 even if E has rank one.
-  const arma::mat errors = product(view(rough), probes) - image.tail_cols(kProbes);
-  const double error = 8 * std::sqrt(3 * arma::accu(arma::square(errors)) / kProbes);
-
-  image.shed_cols(basis.n_cols, image.n_cols - 1);
-  const std::optional<Eigenpairs> ritz =
-      eigen_sym(arma::symmatu(inner_product(view(basis), image)));
-  if (!ritz) return std::nullopt;
-  Eigenpairs pairs{ritz->values, product(view(basis), ritz->vectors)};
-  arma::mat residuals =
-      product(view(image), ritz->vectors) - pairs.vectors.each_row() % pairs.values.t();
-  return Measured{std::move(pairs), std::move(residuals), error};
+// A bound on a matrix's norm, from its product with the probes. For cells g of variance 1/3, the
+// mean of |M g|^2 is a third of |M|^2 in Frobenius' norm. Rounding errors have no common direction,
+// so that norm is far above the 2-norm that matters. Eight times the estimate falls short with a
+// chance of 1 in 2,000 even if M has rank one.
+double norm_bound(const arma::mat& images) {
+  return 8 * std::sqrt(3 * arma::accu(arma::square(images)) / kProbes);
 }
 
-// Solves (value - F) step = residual outside the basis, for each of the first pairs, by conjugate
-// gradients. `residuals` become what is left of them.
-arma::mat newton_steps(const arma::mat& rough, const Eigenpairs& pairs, arma::mat& residuals) {
-  constexpr int kMostIterations = 100;
-  const arma::rowvec values = pairs.values.head(residuals.n_cols).t();
-  const arma::rowvec goals = arma::square(kResidual / 4 * values);
-  arma::rowvec squares = arma::sum(arma::square(residuals));
-  arma::mat directions = residuals;
-  arma::mat steps(arma::size(residuals), arma::fill::zeros);
-  for (int iteration = 0; iteration < kMostIterations; ++iteration) {
-    const arma::uvec open = arma::find(squares > goals);
-    if (open.is_empty()) break;
-    arma::mat images = product(view(rough), directions.cols(open));
-    project_out(view(pairs.vectors), images);
-    for (size_t i = 0; i < open.n_elem; ++i) {
-      const size_t j = open[i];
-      const arma::vec image = values[j] * directions.col(j) - images.col(i);
-      const double length = squares[j] / arma::accu(directions.col(j) % image);
-      steps.col(j) += length * directions.col(j);
-      residuals.col(j) -= length * image;
-      const double before = std::exchange(squares[j], arma::accu(arma::square(residuals.col(j))));
-      directions.col(j) = residuals.col(j) + squares[j] / before * directions.col(j);
-    }
-    checkpoint();
+class Refinement {
+ public:
+  Refinement(const Data& data, const arma::mat& rough, Eigenpairs pairs, size_t count,
+             double outside)
+      : data_(data),
+        rough_(rough),
+        count_(count),
+        outside_(outside),
+        pairs_(std::move(pairs)),
+        probes_(data.cols(), kProbes, arma::fill::none) {
+    random_.fill(view(probes_));
   }
-  return steps;
-}
 
-// Improves the first `count` pairs, and tells whether they are now sure to keep the promise.
-bool improve(const arma::mat& rough, Measured& measured, size_t count, Random& random) {
-  Eigenpairs& pairs = measured.pairs;
-  const arma::rowvec values = pairs.values.head(count).t();
-  arma::mat left = measured.residuals.head_cols(count);
-  const arma::mat steps = newton_steps(rough, pairs, left);
-  pairs.values.head(count) += arma::sum(measured.residuals.head_cols(count) % steps).t();
-  pairs.vectors.head_cols(count) += steps;
-  orthonormalise(pairs.vectors, {0, pairs.vectors.n_cols}, random);
+  // One exact pass, which leaves the basis' Ritz pairs and their residuals. False if they cannot be
+  // told from what lies outside the basis.
+  bool measure(Keep keep) {
+    const size_t size = pairs_.vectors.n_cols;
+    project_out(view(pairs_.vectors).read_only(), probes_);
+    pass_.emplace(data_, keep, size + probes_.n_cols);
+    const arma::mat images = pass_->times(arma::join_rows(pairs_.vectors, probes_));
+    pass_->forget_last(probes_.n_cols);
+    if (probes_.n_cols > 0) read_probes(images.tail_cols(kProbes));
+    const ConstView image = view(images).col_block({0, size});
+    const std::optional<Eigenpairs> ritz =
+        eigen_sym(arma::symmatu(product(Operand(image).t(), pairs_.vectors)));
+    if (!ritz) return false;
+    pairs_ = {ritz->values, product(view(pairs_.vectors), ritz->vectors)};
+    residuals_ = product(image, ritz->vectors) - pairs_.vectors.each_row() % pairs_.values.t();
+    is_leading_ = is_leading();
+    if (is_leading_) probes_.set_size(probes_.n_rows, 0);
+    const double first = pairs_.values[0];
+    return gap() > least_outside_error_ && is_resolved(last(), 8 * data_.rounding() * first, first);
+  }
 
-  // A step adds to its pair's residual in three ways: through E, along the basis, and by the
-  // Gram-Schmidt that follows it.
-  const double growth = measured.error + arma::norm(measured.residuals, "fro") +
-                        arma::norm(steps.each_row() % values, "fro");
-  return arma::all(column_norms(left) + growth * column_norms(steps) <= kResidual * values);
-}
+  bool has_converged() const {
+    return is_leading_ && is_within_promise(column_norms(residuals_.head_cols(count_)));
+  }
+
+  // A Newton step. Tells whether the pairs are now sure to keep the promise.
+  bool improve() {
+    pass_.reset();
+    // A spare that is nearly tied with the last wanted pair must be as good.
+    size_t count = count_;
+    while (count < residuals_.n_cols && 16 * coupling(count) > gap()) ++count;
+    arma::mat left = residuals_.head_cols(count);
+    const arma::mat steps = newton_steps(rough_, pairs_, left);
+    pairs_.values.head(count) += arma::sum(residuals_.head_cols(count) % steps).t();
+    pairs_.vectors.head_cols(count) += steps;
+    orthonormalise(pairs_.vectors, {0, pairs_.vectors.n_cols}, random_);
+
+    // A step adds to its pair's residual in three ways: through E, along the basis, and by the
+    // Gram-Schmidt that follows it.
+    const double growth = error_ + arma::norm(residuals_, "fro") +
+                          arma::norm(steps.each_row() % pairs_.values.head(count).t(), "fro");
+    return is_leading_ && is_within_promise(column_norms(left) + growth * column_norms(steps));
+  }
+
+  Found finish() {
+    pairs_.keep_first(count_);
+    pairs_.sort();
+    return pass_ ? pass_->finish(std::move(pairs_)) : Found{std::move(pairs_), std::nullopt, false};
+  }
+
+ private:
+  double last() const { return pairs_.values[count_ - 1]; }
+  double gap() const { return last() - outside_; }
+
+  bool is_within_promise(const arma::rowvec& residuals) const {
+    return arma::all(residuals.head(count_) <= kResidual * pairs_.values.head(count_).t());
+  }
+
+  // With P the projection off the basis, the first pass bounds the norms of E P and P E P. A second
+  // one multiplies by P E P again, which gives a far sharper bound by way of its square.
+  void read_probes(const arma::mat& exact) {
+    probes_ = inner_product(view(rough_), probes_) - exact;
+    const bool is_first = error_ == HUGE_VAL;
+    if (is_first) error_ = norm_bound(probes_);
+    project_out(view(pairs_.vectors).read_only(), probes_);
+    const double bound = norm_bound(probes_);
+    if (is_first) {
+      outside_error_ = bound;
+      least_outside_error_ = bound / 2.5 / std::pow(static_cast<double>(data_.cols()), 0.25);
+    } else {
+      least_outside_error_ = outside_error_ = std::min(outside_error_, std::sqrt(bound));
+      probes_.set_size(probes_.n_rows, 0);
+    }
+  }
+
+  // By how much a spare pair can raise the eigenvalues outside, as seen from the last wanted one.
+  double coupling(size_t spare) const {
+    return arma::accu(arma::square(residuals_.col(spare))) /
+           (last() * (1 + kResidual / 8) - pairs_.values[spare]);
+  }
+
+  // Whether nothing orthogonal to the wanted vectors has a larger Rayleigh quotient than the last
+  // of them. It is so if the Schur complement of the spare pairs is negative definite.
+  bool is_leading() const {
+    double raised = outside_error_;
+    for (size_t spare = count_; spare < residuals_.n_cols; ++spare) raised += coupling(spare);
+    return raised < gap();
+  }
+
+  const Data& data_;
+  const arma::mat& rough_;
+  size_t count_;
+  double outside_;  // no eigenvalue of F outside the basis is above it
+  Eigenpairs pairs_;
+  arma::mat residuals_;  // A'A v - value * v
+  arma::mat probes_;
+  std::optional<Passes> pass_;       // while the pairs are those that it measured
+  double error_ = HUGE_VAL;          // bounds the norm of E P
+  double outside_error_ = HUGE_VAL;  // bounds the norm of P E P
+  double least_outside_error_ = 0;   // what a second pass would give if all errors were equal
+  bool is_leading_ = false;
+  Random random_;
+};
 
 }  // namespace
 
 double cross_cost(size_t size, size_t count, const Effort& effort) {
-  const double mixed = effort.rough_cross_product + finishing_cost(size, count, effort);
-  return 2 * basis_size(count) < size ? std::min(effort.cross_product, mixed)
-                                      : effort.cross_product;
+  return std::min({effort.cross_product, cost_in(Rough::kFloats, size, count, effort),
+                   cost_in(Rough::kShorts, size, count, effort)});
 }
 
-// A share of the variance leaves the count open, and with it whether the exact pass would pay.
-std::optional<Eigenpairs> solve_in_mixed_precision(const Data& data, const Wanted& wanted) {
-  const Effort effort = data.effort();
-  const size_t count = wanted.most;
-  if (!wanted.is_fixed() || cross_cost(data.cols(), count, effort) == effort.cross_product) {
-    return std::nullopt;
+std::optional<Rough> choose_rough(size_t size, const Wanted& wanted, const Effort& effort) {
+  if (!wanted.is_fixed()) return std::nullopt;
+  if (forced_scalar && cost_in(*forced_scalar, size, wanted.most, effort) < HUGE_VAL) {
+    return forced_scalar;
   }
+  const double least = cross_cost(size, wanted.most, effort);
+  if (least == effort.cross_product) return std::nullopt;
+  return least == cost_in(Rough::kFloats, size, wanted.most, effort) ? Rough::kFloats
+                                                                     : Rough::kShorts;
+}
+
+void force_rough(std::optional<Rough> scalar) { forced_scalar = scalar; }
+
+std::optional<Found> solve_in_mixed_precision(const Data& data, size_t count, Rough scalar,
+                                              Keep keep) {
+  const Effort effort = data.effort();
   begin_stage("cross-product", effort.cross_product);
   arma::mat rough = uninitialised(data.cols(), data.cols());
-  data.rough_cross(view(rough));
+  data.rough_cross(view(rough), scalar);
   const double trace = arma::trace(rough);
-  std::optional<Eigenpairs> pairs =
-      std::isfinite(trace) ? eigen_sym(rough, {basis_size(count)}) : std::nullopt;
+  if (!std::isfinite(trace)) return std::nullopt;
+  const bool in_floats = scalar == Rough::kFloats;
+  // F's eigenvectors need be no better than F.
+  const Tolerance tolerance = in_floats ? Tolerance{} : Tolerance{1e-6, 1e-11};
+  const size_t size = basis_size(data.cols(), count);
+  std::optional<Eigenpairs> pairs = eigen_sym(rough, {size}, tolerance);
   if (!pairs) return std::nullopt;
-  pairs->keep_first(basis_size(count));
-
-  // No eigenvalue of F outside the basis is above `outside`. Ties with it, a steep spectrum or a
-  // low rank leave a gap that floats cannot see.
-  const double outside = pairs->values.back();
+  pairs->keep_first(size);
+  // Ties, a steep spectrum or a low rank leave a gap that so few digits cannot see.
+  const double outside =
+      pairs->values.back() + 100 * tolerance(pairs->values.back(), pairs->values.front());
   if (!(pairs->values[count - 1] - outside > 1e-8 * trace)) return std::nullopt;
 
-  begin_stage("exact pass");
-  Random random;
-  const bool affords_two = finishing_cost(data.cols(), count, effort) < effort.cross_product / 2;
-  for (int round = 0; round < (affords_two ? 2 : 1); ++round) {
-    std::optional<Measured> measured = measure(data, rough, pairs->vectors, random);
-    if (!measured) break;
-    // By Weyl's inequality, such a gap shows that no wanted eigenvalue lies outside the basis.
-    const arma::vec& values = measured->pairs.values;
-    const double doubt = measured->error + 2 * arma::norm(measured->residuals, "fro");
-    if (!(values[count - 1] - outside > doubt) ||
-        !is_resolved(values[count - 1], 8 * data.rounding() * values[0], values[0])) {
-      break;
-    }
-    const bool is_certain = improve(rough, *measured, count, random);
-    pairs = std::move(measured->pairs);
-    if (!is_certain) continue;
-    pairs->keep_first(count);
-    pairs->sort();
-    return pairs;
+  Refinement refinement(data, rough, std::move(*pairs), count, outside);
+  const bool affords_more = round_cost(data.cols(), count, effort) < effort.cross_product / 2;
+  const int rounds = (in_floats ? 1 : 2) + (affords_more ? 1 : 0);
+  for (int round = 0; round < rounds; ++round) {
+    begin_stage("exact pass");
+    if (!refinement.measure(round == 0 ? Keep::kNothing : keep)) break;
+    begin_stage("Newton step");
+    if (refinement.has_converged() || refinement.improve()) return refinement.finish();
   }
   return std::nullopt;
 }

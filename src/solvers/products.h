@@ -19,6 +19,13 @@ inline arma::mat borrow_cols(arma::mat& m, Range cols) {
 
 inline arma::mat uninitialised(size_t rows, size_t cols) {
   arma::mat m(rows, cols, arma::fill::none);
+  claim_pages(m.memptr(), m.n_elem);
+  return m;
+}
+
+// The same where the later columns may never be used, and take no memory until they are.
+inline arma::mat reserved(size_t rows, size_t cols) {
+  arma::mat m(rows, cols, arma::fill::none);
   prefer_large_pages(m.memptr(), m.n_elem * sizeof(double));
   return m;
 }

@@ -2,8 +2,6 @@
 
 #include "../runtime/watch.h"
 #include "accuracy.h"
-#include "krylov.h"
-#include "solvers.h"
 #include "symmetric.h"
 
 namespace princax {
@@ -124,9 +122,9 @@ bool resolve_by_deflation(const Data& data, Eigenpairs& pairs, double budget) {
       orthonormalise(pairs.vectors, {first, count}, random);
       break;
     }
-    const std::optional<Eigenpairs> rest =
-        krylov_on_data(data, {count - first}, budget,
-                       view(pairs.vectors).col_block({0, first}).read_only(), pairs.values[0]);
+    const std::optional<Eigenpairs> rest = krylov(
+        problem_on_data(data, {count - first}, budget,
+                        view(pairs.vectors).col_block({0, first}).read_only(), pairs.values[0]));
     if (!rest) return false;
     pairs.values.tail(count - first) = rest->values;
     pairs.vectors.tail_cols(count - first) = rest->vectors;
@@ -136,13 +134,13 @@ bool resolve_by_deflation(const Data& data, Eigenpairs& pairs, double budget) {
   return true;
 }
 
-std::optional<Eigenpairs> krylov_on_data(const Data& data, const Wanted& wanted, double budget,
-                                         ConstView locked, double first_value) {
+KrylovProblem problem_on_data(const Data& data, const Wanted& wanted, double budget,
+                              ConstView locked, double first_value) {
   KrylovProblem problem;
   problem.size = data.cols();
-  problem.times = [&](const arma::mat& block) { return cross_times(data, block); };
+  problem.times = [&data](const arma::mat& block) { return cross_times(data, block); };
   problem.wanted = wanted;
-  problem.tolerance = [&](double value, double top) {
+  problem.tolerance = [&data, first_value](double value, double top) {
     const double noise = deflated_noise(data, top, first_value);
     const bool counts = value >= top || is_resolved(value, noise, std::max(top, first_value));
     return counts ? kResidual * std::abs(value) + noise / 16 : HUGE_VAL;
@@ -151,13 +149,7 @@ std::optional<Eigenpairs> krylov_on_data(const Data& data, const Wanted& wanted,
   problem.product_cost = 2 * data.effort().octet_product;
   problem.budget = budget;
   problem.vectors_per_pass = data.effort().vectors_per_pass;
-  return krylov(problem);
-}
-
-std::optional<Eigenpairs> solve_krylov(const Data& data, const Wanted& wanted, double budget) {
-  std::optional<Eigenpairs> pairs = krylov_on_data(data, wanted, budget, {}, 0);
-  if (pairs && resolve_by_deflation(data, *pairs, budget)) return pairs;
-  return std::nullopt;
+  return problem;
 }
 
 }  // namespace princax

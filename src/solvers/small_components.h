@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "../data/data.h"
-#include "eigenpairs.h"
+#include "krylov.h"
 
 namespace princax {
 
@@ -18,9 +18,9 @@ bool resolve_by_rotation(const Data& data, Eigenpairs& pairs, size_t count);
 // that would cost more than `budget`.
 bool resolve_by_deflation(const Data& data, Eigenpairs& pairs, double budget);
 
-// The Krylov solver on A' * A, beyond the `locked` eigenvectors of which `first_value` is the
+// The Krylov problem of A' * A, beyond the `locked` eigenvectors of which `first_value` is the
 // largest eigenvalue. It does not wait for eigenvalues that it cannot resolve.
-std::optional<Eigenpairs> krylov_on_data(const Data& data, const Wanted& wanted, double budget,
-                                         ConstView locked = {}, double first_value = 0);
+KrylovProblem problem_on_data(const Data& data, const Wanted& wanted, double budget,
+                              ConstView locked, double first_value);
 
 }  // namespace princax

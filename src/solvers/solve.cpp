@@ -5,13 +5,15 @@
 #include "../runtime/threads.h"
 #include "../runtime/watch.h"
 #include "accuracy.h"
+#include "mixed_precision.h"
 #include "orthonormal.h"
 #include "solvers.h"
 
 namespace princax {
 namespace {
 
-// Krylov gives way where a direct solver is cheaper. Asked for by name, it gets a fair trial first.
+// Krylov gives way where a direct solver is cheaper, allowing for its forecasts being low. Asked
+// for by name, it gets a fair trial first.
 double krylov_budget(const Data& data, const Options& options) {
   const size_t size = data.cols();
   const size_t count = options.wanted.is_fixed() ? options.wanted.most : 1;
@@ -19,18 +21,59 @@ double krylov_budget(const Data& data, const Options& options) {
   const double direct = direct_cost(size, options.wanted.most, data.effort());
   if (!fits_in_memory(16 * std::pow(static_cast<double>(size), 2)))
     return std::max(direct, 1e5 * quickest);
-  return options.solver == Solver::kKrylov ? std::max(direct, 5 * quickest) : direct;
+  return options.solver == Solver::kKrylov ? std::max(direct, 5 * quickest) : 0.8 * direct;
+}
+
+// With the data transposed, the product gives the axes, and its columns are the observations.
+Keep to_keep(const Options& options, bool of_rows) {
+  if (of_rows) return options.wants_scores ? Keep::kColumnSquares : Keep::kProduct;
+  return options.wants_scores ? Keep::kRowSquares : Keep::kNothing;
+}
+
+// Krylov, on the side where its steps are cheaper. That is the shorter one, unless the longer is
+// about as short and quicker to read.
+std::optional<Solution> try_krylov(const Data& data, const Data& transposed,
+                                   const Options& options) {
+  const Data& tall = data.rows() < data.cols() ? transposed : data;
+  double budget = krylov_budget(tall, options);
+  if (options.solver == Solver::kAuto &&
+      needs_pilot(tall.rows(), tall.cols(), tall.effort(), budget)) {
+    if (!passes_pilot(tall, options.wanted, budget)) return std::nullopt;
+    // The pilot has seen further than the search's own first steps will.
+    budget *= 2;
+  }
+  const auto cost = [&](const Data& side) {
+    return krylov_cost(side.cols(), 1, 2 * side.effort().octet_product);
+  };
+  const bool is_squarish = tall.rows() < 3 * tall.cols();
+  const bool of_rows = is_squarish ? cost(transposed) < cost(data) : &tall == &transposed;
+  auto found =
+      solve_krylov(of_rows ? transposed : data, options.wanted, budget, to_keep(options, of_rows));
+  if (!found) return std::nullopt;
+  return Solution{std::move(*found), Solver::kKrylov, of_rows};
+}
+
+std::optional<Found> solve_directly(const Data& side, const Wanted& wanted, Keep keep) {
+  const auto size = static_cast<double>(side.cols());
+  require_memory(8 * size * size * (2 * wanted.most > side.cols() ? 4 : 2),
+                 "Ask for a few components with `k`, and leave `solver` at \"auto\".");
+  if (const std::optional<Rough> scalar = choose_rough(side.cols(), wanted, side.effort())) {
+    if (auto found = solve_in_mixed_precision(side, wanted.most, *scalar, keep)) return found;
+  }
+  if (auto pairs = solve_covariance(side, wanted)) return Found{std::move(*pairs)};
+  return std::nullopt;
 }
 
 Solution solve_in_turn(const Data& data, const Options& options) {
   const std::unique_ptr<Data> transposed = data.transposed();
   const bool is_wide = data.rows() < data.cols();
   const Data& tall = is_wide ? *transposed : data;
+  const Solver direct = is_wide ? Solver::kGram : Solver::kCovariance;
   const Wanted& wanted = options.wanted;
   Solver solver = options.solver;
   if (solver == Solver::kAuto && options.plain != nullptr) {
     if (auto pairs = solve_by_lesson(*options.plain, tall, is_wide, wanted)) {
-      return {std::move(*pairs), is_wide ? Solver::kGram : Solver::kCovariance, is_wide};
+      return {{std::move(*pairs)}, direct, is_wide};
     }
   }
   if (solver == Solver::kAuto) {
@@ -38,40 +81,47 @@ Solution solve_in_turn(const Data& data, const Options& options) {
         choose_solver(data.rows(), data.cols(), wanted.is_fixed() ? wanted.most : 1, tall.effort());
   }
   if (solver == Solver::kKrylov) {
-    if (auto pairs = solve_krylov(tall, wanted, krylov_budget(tall, options))) {
-      return {std::move(*pairs), solver, is_wide};
-    }
-    solver = is_wide ? Solver::kGram : Solver::kCovariance;
+    if (auto solution = try_krylov(data, *transposed, options)) return std::move(*solution);
+    solver = direct;
   }
   if (solver != Solver::kSvd) {
     const bool of_rows = solver == Solver::kGram;
-    if (auto pairs = solve_covariance(of_rows ? *transposed : data, wanted)) {
-      return {std::move(*pairs), solver, of_rows};
+    if (auto found =
+            solve_directly(of_rows ? *transposed : data, wanted, to_keep(options, of_rows))) {
+      return {std::move(*found), solver, of_rows};
     }
   }
   const bool of_rows = is_wide && data.cols() > kGradedColumns;
   if (auto pairs = solve_svd(of_rows ? *transposed : data, wanted)) {
-    return {std::move(*pairs), Solver::kSvd, of_rows};
+    return {{std::move(*pairs)}, Solver::kSvd, of_rows};
   }
   throw princax_error("No solver converged. Check the data for extreme values, or scale them.");
 }
 
 // A * A' has the eigenvector u where A' * A has A' * u / sigma. Dividing by a small sigma magnifies
 // the rounding, which lies along the earlier axes, so Gram-Schmidt takes it out again.
-void axes_from_rows(const Data& data, const Eigenpairs& pairs, View axes) {
-  const arma::vec& values = pairs.values;
-  arma::mat scaled = pairs.vectors;
+void axes_from_rows(const Data& data, Solution& solution, View axes) {
+  const arma::vec& values = solution.pairs.values;
+  std::optional<Products>& kept = solution.products;
+  arma::mat scaled = kept ? kept->turn : solution.pairs.vectors;
   size_t accurate = 0;
   for (size_t j = 0; j < values.n_elem; ++j) {
     const bool is_null = values[j] <= std::pow(kAbsolute / 16, 2) * values[0];
     scaled.col(j) *= is_null ? 0 : 1 / std::sqrt(values[j]);
-    if (values[j] >= 6e9 * data.rounding() * values[0]) accurate = j + 1;
+    if (solution.is_diagonal && values[j] >= 6e9 * data.rounding() * values[0]) accurate = j + 1;
   }
   begin_stage("axes");
-  const std::unique_ptr<Data> transposed = data.transposed();
-  for_each_panel(*transposed, axes.cols, [&](const Data& panel, Range rows) {
-    panel.times(view(scaled).read_only(), axes.row_block(rows), Write::kSet, nullptr);
-  });
+  if (kept) {
+    multiply(view(kept->product).col_block({0, scaled.n_rows}), view(scaled), axes);
+    // The image over sigma gives the scores, but not of axes that Gram-Schmidt has moved.
+    kept->product = std::move(kept->image);
+    kept->turn = scaled;
+    if (accurate < axes.cols) kept.reset();
+  } else {
+    for_each_panel(*data.transposed(), axes.cols, [&](const Data& panel, Range rows) {
+      panel.times(view(scaled).read_only(), axes.row_block(rows), Write::kSet, nullptr);
+    });
+  }
   arma::mat borrowed(axes.cells, axes.rows, axes.cols, false, true);
   Random random;
   orthonormalise(borrowed, {accurate, axes.cols}, random);
@@ -94,13 +144,14 @@ Solution solve(const Data& data, const Options& options) {
 
 void write_axes(const Data& data, Solution& solution, View axes) {
   if (solution.of_rows) {
-    axes_from_rows(data, solution.pairs, axes);
-    solution.pairs.vectors.each_row() %= fix_signs(axes).t();
+    axes_from_rows(data, solution, axes);
   } else {
     copy_cells(view(solution.pairs.vectors), axes);
     solution.pairs.vectors.reset();
-    fix_signs(axes);
   }
+  const arma::rowvec signs = fix_signs(axes).t();
+  if (solution.of_rows) solution.pairs.vectors.each_row() %= signs;
+  if (solution.products) solution.products->turn.each_row() %= signs;
 }
 
 arma::vec fix_signs(View vectors) {

@@ -3,6 +3,7 @@
 
 #include "../data/data.h"
 #include "cost.h"
+#include "passes.h"
 #include "small_data.h"
 
 namespace princax {
@@ -13,18 +14,19 @@ struct Options {
   bool units_differ;  // whether the columns' spreads lie orders of magnitude apart
   // The cells behind the data, where they have no weights.
   const PlainTable* plain = nullptr;
+  bool wants_scores = false;  // of these very data
 };
 
 // The eigenpairs of A' * A or, if `of_rows`, of A * A'. The values are the same.
-struct Solution {
-  Eigenpairs pairs;
+struct Solution : Found {
   Solver solver;
   bool of_rows;
 };
 
 Solution solve(const Data& data, const Options& options);
 
-// Writes the axes, which may lie in R's memory, and signs the solution's vectors to match.
+// Writes the axes, which may lie in R's memory, and signs the solution to match. Products that
+// are left then have the scores as product * turn.
 void write_axes(const Data& data, Solution& solution, View axes);
 
 // Makes each column's largest entry positive; among those within 1e-6 of it, the first. Returns the

@@ -4,7 +4,6 @@
 #include "../factor/factor.h"
 #include "../runtime/serial_blas.h"
 #include "../runtime/watch.h"
-#include "accuracy.h"
 #include "cost.h"
 #include "krylov.h"
 #include "lesson.h"
@@ -15,7 +14,8 @@ namespace {
 // Up to this order LAPACK is as quick, on any BLAS.
 constexpr size_t kSmallOrder = 24;
 
-std::optional<Eigenpairs> by_krylov(const arma::mat& matrix, const Wanted& wanted) {
+std::optional<Eigenpairs> by_krylov(const arma::mat& matrix, const Wanted& wanted,
+                                    Tolerance tolerance) {
   const size_t size = matrix.n_rows;
   const size_t count = wanted.is_fixed() ? wanted.most : 1;
   KrylovProblem problem;
@@ -25,9 +25,7 @@ std::optional<Eigenpairs> by_krylov(const arma::mat& matrix, const Wanted& wante
   problem.budget = eigen_cost(size, wanted.most);
   if (!is_krylov_promising(size, count, problem.product_cost, problem.budget)) return std::nullopt;
   problem.times = [&](const arma::mat& block) { return inner_product(view(matrix), block); };
-  problem.tolerance = [](double value, double norm) {
-    return kResidual * std::abs(value) + 1e-15 * norm;
-  };
+  problem.tolerance = tolerance;
   return krylov(problem);
 }
 
@@ -49,8 +47,9 @@ std::optional<Eigenpairs> eigen_sym(const arma::mat& matrix) {
   return largest(matrix, matrix.n_rows);
 }
 
-std::optional<Eigenpairs> eigen_sym(const arma::mat& matrix, const Wanted& wanted) {
-  std::optional<Eigenpairs> pairs = by_krylov(matrix, wanted);
+std::optional<Eigenpairs> eigen_sym(const arma::mat& matrix, const Wanted& wanted,
+                                    Tolerance tolerance) {
+  std::optional<Eigenpairs> pairs = by_krylov(matrix, wanted, tolerance);
   if (pairs) return pairs;
   begin_stage("eigenvectors");
   // The repair of small components is cheaper with every vector than with most of them.

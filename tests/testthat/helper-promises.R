@@ -10,6 +10,12 @@ on_cpu_path <- function(path, code) {
   code
 }
 
+with_rough <- function(scalar, code) {
+  princax:::cpp_force_rough(scalar)
+  on.exit(princax:::cpp_force_rough("auto"))
+  code
+}
+
 # The matrix whose singular values are the sdev of a fit. Centring twice removes
 # what rounding leaves of a large mean.
 standardised <- function(x, center = TRUE, scale = FALSE, weights = NULL) {

@@ -121,3 +121,14 @@ test_that("a short trial keeps Krylov for a few strong components, and drops it 
   expect_equal(fit$solver, "krylov")
   expect_promises(fit, standardised(x))
 })
+
+test_that("a pilot on some of the rows tells low rank from noise, and may be misled safely", {
+  withr::local_seed(7)
+  noise <- matrix(stats::runif(12000 * 900), 12000)
+  signal <- matrix(stats::rnorm(12000 * 3), ncol = 3) %*% matrix(stats::rnorm(3 * 900), 3)
+  expect_equal(pca(noise, 3)$solver, "covariance")
+  expect_equal(pca(signal + 1e-3 * noise, 3)$solver, "krylov")
+  for (x in list(signal * (1:12000 > 2000) + noise, noise * (1:12000 > 2000))) {
+    expect_equal(pca(x, 3)$sdev, pca(x, 3, solver = "covariance")$sdev, tolerance = 1e-10)
+  }
+})

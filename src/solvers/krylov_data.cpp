@@ -1,0 +1,29 @@
+// The Krylov solver on data, which it reads once for each step.
+#include "small_components.h"
+#include "solvers.h"
+
+namespace princax {
+
+std::optional<Found> solve_krylov(const Data& data, const Wanted& wanted, double budget,
+                                  Keep keep) {
+  // The kept products take at most 24 MB, or an eighth of what dense data do.
+  const double cells = std::max(3e6, data.effort().octet_product / 240);
+  const size_t room = std::min(static_cast<size_t>(cells) / (data.rows() + 2 * data.cols()),
+                               2 * (wanted.is_fixed() ? wanted.most : 32) + 112);
+  Passes passes(data, room >= 64 ? keep : Keep::kNothing, room);
+  KrylovProblem problem = problem_on_data(data, wanted, budget, {}, 0);
+  problem.times = [&](const arma::mat& block) { return passes.times(block); };
+  std::optional<Eigenpairs> pairs = krylov(problem);
+  if (!pairs || !resolve_by_deflation(data, *pairs, budget)) return std::nullopt;
+  return passes.finish(std::move(*pairs));
+}
+
+// So early a forecast is lower still than those that the budget allows for.
+bool passes_pilot(const Data& data, const Wanted& wanted, double budget) {
+  const std::unique_ptr<Data> sample = data.slice({0, data.rows() / 8});
+  KrylovProblem problem = problem_on_data(data, {wanted.most, wanted.sum / 8}, budget, {}, 0);
+  problem.times = [&](const arma::mat& block) { return cross_times(*sample, block); };
+  return 1.3 * forecast_cost(problem) < budget;
+}
+
+}  // namespace princax
