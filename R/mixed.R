@@ -28,8 +28,7 @@ NULL
 
 most_levels <- 2000L
 
-check_mixed_request <- function(center, scale, missing, transpose) {
-  if (transpose) abort("Transposed data have no factors to include.")
+check_mixed_request <- function(center, scale, missing) {
   if (!isTRUE(center) || !isTRUE(scale)) {
     abort("Levels have no units to compare. Use `scale = TRUE` and `center = TRUE` with factors.")
   }

@@ -6,18 +6,20 @@ new_request <- function(k = NULL, variance = NULL, center = TRUE, scale = FALSE,
     if (!is.null(k)) abort("Give `k` or `variance`, not both.")
     check_share(variance, "variance", allow_one = TRUE)
   }
-  # Only what was given is checked, since all the checks would take a fifth of a small fit's time.
-  if (!base::missing(center)) check_flag_or_numbers(center, "center")
-  if (!base::missing(scale) && !identical(scale, "binomial")) check_flag_or_numbers(scale, "scale")
-  if (!base::missing(missing)) check_choice(missing, c("fail", "omit", "impute", "mean"), "missing")
-  solvers <- c("auto", "covariance", "gram", "krylov", "svd")
-  if (!base::missing(solver)) check_choice(solver, solvers, "solver")
+  check_flag_or_numbers(center, "center")
+  if (!identical(scale, "binomial")) check_flag_or_numbers(scale, "scale")
+  check_choice(missing, c("fail", "omit", "impute", "mean"), "missing")
+  check_choice(solver, c("auto", "covariance", "gram", "krylov", "svd"), "solver")
   if (!is.null(scores)) check_flag(scores, "scores")
-  if (!base::missing(transpose)) check_flag(transpose, "transpose")
+  check_flag(transpose, "transpose")
   if (!is.null(condition)) check_condition_request(center, missing, robust)
-  if (!base::missing(factors)) check_choice(factors, c("aside", "include"), "factors")
-  if (factors == "include") check_mixed_request(center, scale, missing, transpose)
-  if (!base::missing(robust)) check_flag(robust, "robust")
+
+  check_choice(factors, c("aside", "include"), "factors")
+  if (factors == "include" && transpose) abort("Transposed data have no factors to include.")
+  if (factors == "include") check_mixed_request(center, scale, missing)
+
+  check_flag(robust, "robust")
+
   list(
     k = k, variance = variance, center = center, scale = scale, weights = weights,
     missing = missing, solver = solver, scores = scores, transpose = transpose,
@@ -34,6 +36,7 @@ check_flag_or_numbers <- function(value, name) {
   }
 }
 
+# Checking the defaults on every call would take a sixth of the time of a small fit.
 default_request <- new_request()
 
 check_row_count <- function(n) {
