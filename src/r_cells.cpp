@@ -21,6 +21,7 @@ DenseCells read_dense_matrix(SEXP matrix) {
 DenseCells read_column_list(SEXP list) {
   const size_t rows = length_of(list) == 0 ? 0 : length_of(VECTOR_ELT(list, 0));
   std::vector<Column> columns;
+  columns.reserve(length_of(list));
   for (R_xlen_t col = 0; col < Rf_xlength(list); ++col) {
     SEXP column = VECTOR_ELT(list, col);
     if (length_of(column) != rows) throw princax_error("The columns differ in length.");
