@@ -20,8 +20,10 @@ std::optional<Found> solve_krylov(const Data& data, const Wanted& wanted, double
 
 // So early a forecast is lower still than those that the budget allows for.
 bool passes_pilot(const Data& data, const Wanted& wanted, double budget) {
-  const std::unique_ptr<Data> sample = data.slice({0, data.rows() / 8});
-  KrylovProblem problem = problem_on_data(data, {wanted.most, wanted.sum / 8}, budget, {}, 0);
+  const size_t rows = std::clamp(2 * data.cols(), data.rows() / 24, data.rows() / 8);
+  const double part = static_cast<double>(rows) / static_cast<double>(data.rows());
+  const std::unique_ptr<Data> sample = data.slice({0, rows});
+  KrylovProblem problem = problem_on_data(data, {wanted.most, wanted.sum * part}, budget, {}, 0);
   problem.times = [&](const arma::mat& block) { return cross_times(*sample, block); };
   return 1.3 * forecast_cost(problem) < budget;
 }

@@ -47,8 +47,8 @@ bool is_rest_negligible(const Data& data, const Eigenpairs& pairs, size_t count,
 }
 
 // Solves the eigenproblem of the scores on the vectors from `first` on. Rounding has left a trace
-// of the leading components in those scores, so they are regressed out first.
-bool rotate_trailing(const Data& data, Eigenpairs& pairs, size_t first) {
+// of the leading components in those scores, which `regresses` takes out first.
+bool rotate_trailing(const Data& data, Eigenpairs& pairs, size_t first, bool regresses) {
   const size_t size = data.cols();
   const size_t count = size - first;
   arma::mat leading = borrow_cols(pairs.vectors, {0, first});
@@ -59,20 +59,24 @@ bool rotate_trailing(const Data& data, Eigenpairs& pairs, size_t first) {
   sum_over_panels(data, count, view(sums), [&](const Data& panel, View sum) {
     arma::mat scores(panel.rows(), count, arma::fill::none);
     panel.times(view(trailing).read_only(), view(scores), Write::kSet, nullptr);
-    panel.transposed()->times(view(scores).read_only(), sum.row_block({0, size}), Write::kAdd,
-                              nullptr);
+    if (regresses) {
+      panel.transposed()->times(view(scores).read_only(), sum.row_block({0, size}), Write::kAdd,
+                                nullptr);
+    }
     multiply(Operand(view(scores)).t(), view(scores), sum.row_block({size, size + count}),
              Write::kAdd);
   });
-  const arma::mat coupling = inner_product(view(leading), sums.head_rows(size));
-  const arma::mat slopes = coupling.each_col() / pairs.values.head(first);
-  std::optional<Eigenpairs> inner =
-      eigen_sym(arma::symmatu(sums.tail_rows(count) - inner_product(view(coupling), slopes)));
+  arma::mat scatter = sums.tail_rows(count);
+  if (regresses) {
+    const arma::mat coupling = inner_product(view(leading), sums.head_rows(size));
+    const arma::mat slopes = coupling.each_col() / pairs.values.head(first);
+    scatter -= inner_product(view(coupling), slopes);
+    // For slopes S below 1e-8, [I -S; S' I] is orthogonal to within S'S, which is below rounding.
+    multiply(view(leading), view(slopes), view(trailing), Write::kSubtract);
+    multiply(view(trailing), Operand(view(slopes)).t(), view(leading), Write::kAdd);
+  }
+  const std::optional<Eigenpairs> inner = eigen_sym(arma::symmatu(scatter));
   if (!inner) return false;
-
-  // For slopes S below 1e-8, [I -S; S' I] is orthogonal to within S'S, which is below rounding.
-  multiply(view(leading), view(slopes), view(trailing), Write::kSubtract);
-  multiply(view(trailing), Operand(view(slopes)).t(), view(leading), Write::kAdd);
   multiply_in_place(view(trailing), inner->vectors);
   pairs.values.tail(count) = inner->values;
   return true;
@@ -89,8 +93,11 @@ bool resolve_by_rotation(const Data& data, Eigenpairs& pairs, size_t count) {
     begin_stage("small components");
     size_t first = top + 1;
     while (first < values.n_elem && 2 * kRelative * values[first] >= noise) ++first;
+    // The leading components' trace adds at most 2e-8 of the noise to an eigenvalue, which is
+    // within the promise for those well above the noise.
+    const bool reaches_noise = top > 0 || values[count - 1] < 16 * noise;
     // Data of low rank are common, and far cheaper to confirm than to solve again.
-    if (top == 0 && 2 * first < values.n_elem) {
+    if (reaches_noise && top == 0 && 2 * first < values.n_elem) {
       sharpen(data, pairs, {0, first}, random);
       // The leading vectors moved by at most 1e-8, so one projection restores orthonormality
       // to 1e-16.
@@ -101,7 +108,7 @@ bool resolve_by_rotation(const Data& data, Eigenpairs& pairs, size_t count) {
         break;
       }
     }
-    if (!rotate_trailing(data, pairs, first)) return false;
+    if (!rotate_trailing(data, pairs, first, reaches_noise)) return false;
     top = first;
   }
   pairs.sort();
