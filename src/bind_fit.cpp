@@ -103,9 +103,8 @@ void write_scores(const Fitted& fitted, ConstView axes, bool is_whole, View scor
   // A whole fit spans its rows, though perhaps not those of weight zero.
   const bool spans_all = axes.cols == axes.rows || (is_whole && weights == nullptr);
   const std::optional<Products>& kept = fitted.solution.products;
-  if (weights == nullptr && kept) {
-    const arma::mat turn = kept->turn / fitted.weighted.unit();
-    multiply(view(kept->product).col_block({0, turn.n_rows}), view(turn), scores);
+  if (kept && !kept->squares.is_empty()) {
+    multiply(view(kept->product).col_block({0, kept->turn.n_rows}), view(kept->turn), scores);
     std::copy(kept->squares.begin(), kept->squares.end(), residuals);
     residual_norms_from(fitted.weighted, axes, scores.read_only(), residuals);
   } else if (weights == nullptr && fitted.solution.of_rows &&
@@ -134,10 +133,11 @@ Rcpp::List fit(SEXP table, SEXP r_standard, SEXP r_weights, const Plan& plan) {
   const Standardised weighted(*cells, standard, weights);
 
   const PlainTable plain{*cells, standard, weighted.unit()};
+  const bool wants_own_scores = plan.scores && weights == nullptr && weighted.unit() == 1;
   Solution solution =
       solve(weighted.data(),
             {plan.solver, plan.wanted(weighted.unit()), units_differ(standard, cells->cols),
-             weights == nullptr ? &plain : nullptr, weights == nullptr && plan.scores});
+             weights == nullptr ? &plain : nullptr, wants_own_scores});
   const size_t k = solution.pairs.values.n_elem;
   const Rcpp::CharacterVector names = component_names(k);
   const RMatrix rotation(cells->cols, k, field(table, "names"), names);

@@ -129,6 +129,24 @@ void multiply(const Operand& a, const Operand& b, View out, Write write, double*
   }
 }
 
+// A strip of columns, from the diagonal down, is used twice while it is in cache: as it is, and as
+// its mirror image. The parts take turns, so each gets long strips and short ones.
+void multiply_symmetric(ConstView a, ConstView b, View out) {
+  constexpr size_t kStrip = 96;
+  if (a.rows < 2400 || b.cols > 12) return multiply(Operand(a).t(), b, out);
+  const size_t threads = threads_for(kOperationsPerRead * static_cast<double>(a.rows * a.rows));
+  sum_in_parts(threads, threads, out, Write::kSet, [&](size_t part, View sum) {
+    for (size_t first = part * kStrip; first < a.rows; first += threads * kStrip) {
+      const Range rows{first, a.rows};
+      const Range cols = rows.from(first, kStrip);
+      const Range below{cols.end, a.rows};
+      multiply(Operand(a.block(rows, cols)).t(), b.row_block(rows), sum.row_block(cols),
+               Write::kAdd);
+      multiply(a.block(below, cols), b.row_block(cols), sum.row_block(below), Write::kAdd);
+    }
+  });
+}
+
 void copy_cells(const Operand& a, View out) {
   const Range cols = a.stored_cols();
   const size_t length = a.stored_rows().size();

@@ -12,6 +12,9 @@ constexpr size_t kTileStep = 24;
 void multiply(const Operand& a, const Operand& b, View out, Write write = Write::kSet,
               double* row_squares = nullptr);
 
+// out = a * b for a symmetric a. Where reading a from memory is the cost, half of it is read.
+void multiply_symmetric(ConstView a, ConstView b, View out);
+
 // out = a' * a, exactly symmetric. Large tables of small whole numbers are three times as quick.
 void cross_product(const Operand& a, View out);
 

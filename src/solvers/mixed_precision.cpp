@@ -121,7 +121,7 @@ class Refinement {
   // With P the projection off the basis, the first pass bounds the norms of E P and P E P. A second
   // one multiplies by P E P again, which gives a far sharper bound by way of its square.
   void read_probes(const arma::mat& exact) {
-    probes_ = inner_product(view(rough_), probes_) - exact;
+    probes_ = symmetric_product(rough_, probes_) - exact;
     const bool is_first = error_ == HUGE_VAL;
     if (is_first) error_ = norm_bound(probes_);
     project_out(view(pairs_.vectors).read_only(), probes_);

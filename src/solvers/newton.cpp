@@ -16,7 +16,7 @@ arma::mat newton_steps(const arma::mat& matrix, const Eigenpairs& pairs, arma::m
   for (int iteration = 0; iteration < kMostIterations; ++iteration) {
     const arma::uvec open = arma::find(squares > goals);
     if (open.is_empty()) break;
-    arma::mat images = inner_product(view(matrix), directions.cols(open));
+    arma::mat images = symmetric_product(matrix, directions.cols(open));
     project_out(view(pairs.vectors), images);
     for (size_t i = 0; i < open.n_elem; ++i) {
       const size_t j = open[i];

@@ -14,7 +14,7 @@ struct Options {
   bool units_differ;  // whether the columns' spreads lie orders of magnitude apart
   // The cells behind the data, where they have no weights.
   const PlainTable* plain = nullptr;
-  bool wants_scores = false;  // of these very data
+  bool wants_scores = false;  // of these very data, with their weights and in their unit
 };
 
 // The eigenpairs of A' * A or, if `of_rows`, of A * A'. The values are the same.

@@ -24,7 +24,7 @@ std::optional<Eigenpairs> by_krylov(const arma::mat& matrix, const Wanted& wante
   problem.product_cost = DenseData::dense_effort(size, size).octet_product;
   problem.budget = eigen_cost(size, wanted.most);
   if (!is_krylov_promising(size, count, problem.product_cost, problem.budget)) return std::nullopt;
-  problem.times = [&](const arma::mat& block) { return inner_product(view(matrix), block); };
+  problem.times = [&](const arma::mat& block) { return symmetric_product(matrix, block); };
   problem.tolerance = tolerance;
   return krylov(problem);
 }

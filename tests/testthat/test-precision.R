@@ -79,9 +79,8 @@ test_that("few digits keep the promise whatever the means, units, weights and la
 })
 
 test_that("scores that come with the last pass are those of a pass of their own", {
-  withr::local_seed(6)
   low_rank <- of_spectrum(c(3:1, 1e-6 / (4:d)))
-  for (x in list(decaying + 5, t(decaying) * 1e40, low_rank, decaying[1:500, ])) {
+  for (x in list(decaying + 5, t(decaying), t(decaying) * 1e40, low_rank, decaying[1:500, ])) {
     centred <- scale(x, scale = FALSE)
     size <- max(abs(centred)) * sqrt(ncol(x))
     for (solver in c(if (nrow(x) < ncol(x)) "gram" else "covariance", "krylov")) {

@@ -132,3 +132,14 @@ test_that("a pilot on some of the rows tells low rank from noise, and may be mis
     expect_equal(pca(x, 3)$sdev, pca(x, 3, solver = "covariance")$sdev, tolerance = 1e-10)
   }
 })
+
+test_that("a symmetric matrix too large for the cache gives the eigenpairs it was built from", {
+  withr::local_seed(8)
+  vectors <- random_orthonormal(2450, 6)
+  x <- tcrossprod(vectors %*% diag(sqrt(6:1)))
+  for (threads in 1:2) {
+    pairs <- withr::with_options(list(princax.threads = threads), eigen_sym(x, 3))
+    expect_equal(pairs$values, 6:4, tolerance = 1e-12)
+    expect_equal(abs(crossprod(pairs$vectors, vectors[, 1:3])), diag(3), ignore_attr = TRUE)
+  }
+})
