@@ -6,11 +6,13 @@ namespace princax {
 
 std::optional<Found> solve_krylov(const Data& data, const Wanted& wanted, double budget,
                                   Keep keep) {
-  // The kept products take at most 24 MB, or an eighth of what dense data do.
-  const double cells = std::max(3e6, data.effort().octet_product / 240);
-  const size_t room = std::min(static_cast<size_t>(cells) / (data.rows() + 2 * data.cols()),
-                               2 * (wanted.is_fixed() ? wanted.most : 32) + 112);
-  Passes passes(data, room >= 64 ? keep : Keep::kNothing, room);
+  // The products are kept if a usual search has room in 36 MB, or in a fifteenth of what dense data
+  // take.
+  const double cells = std::max(4.5e6, data.effort().octet_product / 400);
+  const size_t count = wanted.is_fixed() ? wanted.most : 32;
+  const size_t room =
+      std::min(static_cast<size_t>(cells) / (data.rows() + 2 * data.cols()), 2 * count + 112);
+  Passes passes(data, room >= std::max<size_t>(64, 3 * count) ? keep : Keep::kNothing, room);
   KrylovProblem problem = problem_on_data(data, wanted, budget, {}, 0);
   problem.times = [&](const arma::mat& block) { return passes.times(block); };
   std::optional<Eigenpairs> pairs = krylov(problem);
