@@ -15,6 +15,8 @@ namespace {
 constexpr size_t kBlockSide = 48;
 // Up to this many columns, a panel and the output fit in a core's own cache.
 constexpr size_t kFewCols = 256;
+// For the threads' own outputs: 64 MB.
+constexpr size_t kMostExtraCells = 8000000;
 
 struct NotWhole : std::exception {};
 
@@ -122,7 +124,9 @@ void cross_in(const Operand& a, View out, bool is_exact) {
   const size_t threads =
       threads_for(static_cast<double>(all.end) * size * (size + kOperationsPerRead));
   size_t parts = a.cols() <= kFewCols ? count_partial_sums(out, all.end, threads) : 1;
-  if (parts < threads && all.end >= 4 * threads * a.cols()) parts = threads;
+  const bool are_small =
+      all.end >= 4 * threads * a.cols() && (threads - 1) * a.cols() * a.cols() <= kMostExtraCells;
+  if (parts < threads && are_small) parts = threads;
   if (parts <= 1) return cross_by_panels<Scalar>(a, out, is_exact, threads);
   sum_in_parts(parts, threads, out, Write::kSet, [&](size_t part, View sum) {
     cross_by_panels<Scalar>(a.block(all.part(part, parts, 32), {0, a.cols()}), sum, is_exact, 1);
