@@ -113,7 +113,7 @@ ExpectedTable expected_table(const GappedTable& table, const Components& model,
   for_cells(n, d, [&](size_t i, size_t j) { expected.root.at(i, j) = rows.at(j, i) * roots[i]; });
   arma::vec added = column_squares(uncertainty);
   if (is_exact) {
-    expected.root.tail_rows(uncertainty.n_rows) = uncertainty;
+    if (!uncertainty.is_empty()) expected.root.tail_rows(uncertainty.n_rows) = uncertainty;
   } else {
     added = -column_squares(expected.root);
     stretch_columns(expected.root, model, sum, gap_weights);

@@ -20,7 +20,8 @@ LowRankModel starting_model(const GappedTable& table, const LowRankModel& so_far
   const size_t d = table.cells.cols;
   LowRankModel start{{}, arma::mat(d, 0), arma::zeros(d), so_far.noise, {}};
   if (rank == 0) return start;
-  arma::mat cells = product(view(so_far.scores), so_far.loadings.t());
+  arma::mat cells = uninitialised(n, d);
+  multiply(view(so_far.scores), Operand(view(so_far.loadings)).t(), view(cells));
   const arma::vec shares = table.weights / arma::accu(table.weights);
   const arma::vec roots = arma::sqrt(shares);
   for (size_t j = 0; j < d; ++j) {
