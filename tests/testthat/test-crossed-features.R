@@ -9,6 +9,7 @@ lines_file <- function(...) {
 quietly <- function(code) suppressMessages(code)
 
 test_that("a header of fractions is never fitted as a row, and a usual first row is", {
+  skip_if_not_installed("data.table", "1.16.0")
   cells <- withr::with_seed(1, matrix(round(runif(120L), 3L), 30L))
   rows <- paste0("S", 1:30, ",", apply(cells, 1L, paste, collapse = ","))
   headers <- c(
@@ -56,6 +57,7 @@ test_that("augment() has a row for each observation, however the data come", {
 })
 
 test_that("one file serves wherever rows are given", {
+  skip_if_not_installed("data.table", "1.16.0")
   path <- withr::local_tempfile(fileext = ".csv")
   write.csv(USArrests, path)
   fit <- pca(path, 2)
@@ -116,6 +118,7 @@ test_that("gaps in a sparse matrix on disk stay gaps", {
 })
 
 test_that("weights by position are refused for files in alphabetical but unnatural order", {
+  skip_if_not_installed("data.table", "1.16.0")
   paths <- file.path(withr::local_tempdir(), paste0("part-", 1:10, ".csv"))
   Map(write.csv, split(USArrests, gl(10L, 5L)), paths)
   expect_equal(pca(paths, weights = 1:50)$sdev, pca(USArrests, weights = 1:50)$sdev)
