@@ -73,7 +73,8 @@ Rcpp::List largest_eigenpairs(SEXP r_matrix, size_t k, SEXP names) {
   const double unit = unit_for(largest, 100);
   const auto solve = [&](const arma::mat& scaled) {
     const SerialBlas serial;
-    return is_lesson_size(size, size) ? lesson::eigen_sym(scaled) : eigen_sym(scaled, {k});
+    return is_lesson_size(size, size) ? lesson::eigen_sym(scaled)
+                                      : eigen_sym(Symmetric(scaled), {k});
   };
   const std::optional<Eigenpairs> pairs = unit == 1 ? solve(matrix) : solve(matrix * unit);
   if (!pairs)

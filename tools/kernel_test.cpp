@@ -8,6 +8,7 @@
 #include "../src/data/sparse_cells.h"
 #include "../src/data/standardised.h"
 #include "../src/kernels/cpu.h"
+#include "../src/kernels/float_matrix.h"
 #include "../src/kernels/product.h"
 #include "../src/kernels/whole_numbers.h"
 #include "../src/runtime/threads.h"
@@ -153,6 +154,12 @@ bool plain_products_are_right(size_t rows, size_t cols, size_t vectors) {
   cross_product(a, square.view());
   multiply(a.t(), b.view(), overlap.view());
   multiply(a, overlap.view(), image.view(), Write::kSet, squares.cells.data());
+  Matrix in_floats{rows, vectors};
+  Matrix weights = whole_numbers(cols, vectors);
+  Matrix exact{rows, vectors};
+  FloatMatrix(raw.view().read_only(), 10).times(weights.view().read_only(), in_floats.view());
+  multiply(raw.view(), weights.view(), exact.view());
+  if (!is_near(in_floats, exact, 1e-5)) return false;
   Matrix turned{cols, rows};
   for (size_t i = 0; i < rows * cols; ++i) {
     turned.view()(i / rows, i % rows) = centred.cells[i];

@@ -14,7 +14,7 @@ std::optional<Eigenpairs> solve_covariance(const Data& data, const Wanted& wante
   const arma::mat covariance = cross(data);
 
   // Step 3: its eigenvalues and eigenvectors, largest first.
-  std::optional<Eigenpairs> pairs = eigen_sym(covariance, wanted);
+  std::optional<Eigenpairs> pairs = eigen_sym(Symmetric(covariance), wanted);
   if (!pairs) return std::nullopt;
   const size_t k = wanted.count_in(pairs->values);
 

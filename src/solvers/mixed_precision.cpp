@@ -49,7 +49,7 @@ double norm_bound(const arma::mat& images) {
 
 class Refinement {
  public:
-  Refinement(const Data& data, const arma::mat& rough, Eigenpairs pairs, size_t count,
+  Refinement(const Data& data, const Symmetric& rough, Eigenpairs pairs, size_t count,
              double outside)
       : data_(data),
         rough_(rough),
@@ -99,7 +99,7 @@ class Refinement {
 
     // A step adds to its pair's residual in three ways: through E, along the basis, and by the
     // Gram-Schmidt that follows it.
-    const double growth = error_ + arma::norm(residuals_, "fro") +
+    const double growth = error_ + rough_.rounding() + arma::norm(residuals_, "fro") +
                           arma::norm(steps.each_row() % pairs_.values.head(count).t(), "fro");
     return is_leading_ && is_within_promise(column_norms(left) + growth * column_norms(steps));
   }
@@ -121,7 +121,7 @@ class Refinement {
   // With P the projection off the basis, the first pass bounds the norms of E P and P E P. A second
   // one multiplies by P E P again, which gives a far sharper bound by way of its square.
   void read_probes(const arma::mat& exact) {
-    probes_ = symmetric_product(rough_, probes_) - exact;
+    probes_ = inner_product(view(rough_.cells()), probes_) - exact;
     const bool is_first = error_ == HUGE_VAL;
     if (is_first) error_ = norm_bound(probes_);
     project_out(view(pairs_.vectors).read_only(), probes_);
@@ -150,7 +150,7 @@ class Refinement {
   }
 
   const Data& data_;
-  const arma::mat& rough_;
+  const Symmetric& rough_;
   size_t count_;
   double outside_;  // no eigenvalue of F outside the basis is above it
   Eigenpairs pairs_;
@@ -188,20 +188,21 @@ std::optional<Found> solve_in_mixed_precision(const Data& data, size_t count, Ro
                                               Keep keep) {
   const Effort effort = data.effort();
   begin_stage("cross-product", effort.cross_product);
-  arma::mat rough = uninitialised(data.cols(), data.cols());
-  data.rough_cross(view(rough), scalar);
-  const double trace = arma::trace(rough);
-  if (!std::isfinite(trace)) return std::nullopt;
+  arma::mat cells = uninitialised(data.cols(), data.cols());
+  data.rough_cross(view(cells), scalar);
+  const double trace = arma::trace(cells);
+  if (!std::isnormal(trace * trace)) return std::nullopt;
+  // F's products and eigenvectors need be no better than F.
   const bool in_floats = scalar == Rough::kFloats;
-  // F's eigenvectors need be no better than F.
+  const Symmetric rough(cells, !in_floats);
   const Tolerance tolerance = in_floats ? Tolerance{} : Tolerance{1e-6, 1e-11};
   const size_t size = basis_size(data.cols(), count);
   std::optional<Eigenpairs> pairs = eigen_sym(rough, {size}, tolerance);
   if (!pairs) return std::nullopt;
   pairs->keep_first(size);
   // Ties, a steep spectrum or a low rank leave a gap that so few digits cannot see.
-  const double outside =
-      pairs->values.back() + 100 * tolerance(pairs->values.back(), pairs->values.front());
+  const double outside = pairs->values.back() + rough.rounding() +
+                         100 * tolerance(pairs->values.back(), pairs->values.front());
   if (!(pairs->values[count - 1] - outside > 1e-8 * trace)) return std::nullopt;
 
   Refinement refinement(data, rough, std::move(*pairs), count, outside);

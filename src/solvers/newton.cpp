@@ -6,21 +6,23 @@
 
 namespace princax {
 
-arma::mat newton_steps(const arma::mat& matrix, const Eigenpairs& pairs, arma::mat& residuals) {
+arma::mat newton_steps(const Symmetric& matrix, const Eigenpairs& pairs, arma::mat& residuals) {
   constexpr int kMostIterations = 100;
+  constexpr double kGoal = kResidual / 4;
+  // Each equation is divided by its eigenvalue, which keeps the directions in a float's range.
   const arma::rowvec values = pairs.values.head(residuals.n_cols).t();
-  const arma::rowvec goals = arma::square(kResidual / 4 * values);
+  residuals.each_row() /= values;
   arma::rowvec squares = arma::sum(arma::square(residuals));
   arma::mat directions = residuals;
   arma::mat steps(arma::size(residuals), arma::fill::zeros);
   for (int iteration = 0; iteration < kMostIterations; ++iteration) {
-    const arma::uvec open = arma::find(squares > goals);
+    const arma::uvec open = arma::find(squares > kGoal * kGoal);
     if (open.is_empty()) break;
-    arma::mat images = symmetric_product(matrix, directions.cols(open));
+    arma::mat images = matrix.times(directions.cols(open));
     project_out(view(pairs.vectors), images);
     for (size_t i = 0; i < open.n_elem; ++i) {
       const size_t j = open[i];
-      const arma::vec image = values[j] * directions.col(j) - images.col(i);
+      const arma::vec image = directions.col(j) - images.col(i) * (1 / values[j]);
       const double length = squares[j] / arma::accu(directions.col(j) % image);
       steps.col(j) += length * directions.col(j);
       residuals.col(j) -= length * image;
@@ -29,6 +31,7 @@ arma::mat newton_steps(const arma::mat& matrix, const Eigenpairs& pairs, arma::m
     }
     checkpoint();
   }
+  residuals.each_row() %= values;
   return steps;
 }
 

@@ -40,13 +40,6 @@ inline arma::mat product(const Operand& a, const arma::mat& b) {
 // a.t() * b
 inline arma::mat inner_product(const Operand& a, const arma::mat& b) { return product(a.t(), b); }
 
-// a * b, for a symmetric a
-inline arma::mat symmetric_product(const arma::mat& a, const arma::mat& b) {
-  arma::mat out = uninitialised(a.n_rows, b.n_cols);
-  multiply_symmetric(view(a), view(b), view(out));
-  return out;
-}
-
 // a.t() * a
 inline arma::mat cross(const Data& a) {
   arma::mat out = uninitialised(a.cols(), a.cols());

@@ -14,17 +14,17 @@ namespace {
 // Up to this order LAPACK is as quick, on any BLAS.
 constexpr size_t kSmallOrder = 24;
 
-std::optional<Eigenpairs> by_krylov(const arma::mat& matrix, const Wanted& wanted,
+std::optional<Eigenpairs> by_krylov(const Symmetric& matrix, const Wanted& wanted,
                                     Tolerance tolerance) {
-  const size_t size = matrix.n_rows;
+  const size_t size = matrix.cells().n_rows;
   const size_t count = wanted.is_fixed() ? wanted.most : 1;
   KrylovProblem problem;
   problem.size = size;
   problem.wanted = wanted;
-  problem.product_cost = DenseData::dense_effort(size, size).octet_product;
+  problem.product_cost = matrix.cost();
   problem.budget = eigen_cost(size, wanted.most);
   if (!is_krylov_promising(size, count, problem.product_cost, problem.budget)) return std::nullopt;
-  problem.times = [&](const arma::mat& block) { return symmetric_product(matrix, block); };
+  problem.times = [&](const arma::mat& block) { return matrix.times(block); };
   problem.tolerance = tolerance;
   return krylov(problem);
 }
@@ -43,17 +43,36 @@ std::optional<Eigenpairs> largest(const arma::mat& matrix, size_t count) {
 
 }  // namespace
 
+Symmetric::Symmetric(const arma::mat& cells, bool in_floats) : cells_(cells) {
+  if (!in_floats) return;
+  const double norm = std::sqrt(arma::accu(arma::square(cells)));
+  floats_.emplace(view(cells), norm);
+  rounding_ = FloatMatrix::kRounding * norm;
+}
+
+arma::mat Symmetric::times(const arma::mat& block) const {
+  arma::mat out = uninitialised(cells_.n_rows, block.n_cols);
+  floats_ ? floats_->times(view(block), view(out))
+          : multiply_symmetric(view(cells_), view(block), view(out));
+  return out;
+}
+
+double Symmetric::cost() const {
+  return DenseData::dense_effort(cells_.n_rows, cells_.n_cols).octet_product * (floats_ ? 0.4 : 1);
+}
+
 std::optional<Eigenpairs> eigen_sym(const arma::mat& matrix) {
   return largest(matrix, matrix.n_rows);
 }
 
-std::optional<Eigenpairs> eigen_sym(const arma::mat& matrix, const Wanted& wanted,
+std::optional<Eigenpairs> eigen_sym(const Symmetric& matrix, const Wanted& wanted,
                                     Tolerance tolerance) {
   std::optional<Eigenpairs> pairs = by_krylov(matrix, wanted, tolerance);
   if (pairs) return pairs;
   begin_stage("eigenvectors");
   // The repair of small components is cheaper with every vector than with most of them.
-  return largest(matrix, 2 * wanted.most > matrix.n_rows ? matrix.n_rows : wanted.most);
+  const size_t size = matrix.cells().n_rows;
+  return largest(matrix.cells(), 2 * wanted.most > size ? size : wanted.most);
 }
 
 }  // namespace princax

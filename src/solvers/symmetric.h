@@ -3,10 +3,30 @@
 
 #include <optional>
 
+#include "../kernels/float_matrix.h"
 #include "accuracy.h"
 #include "eigenpairs.h"
 
 namespace princax {
+
+// A symmetric matrix as an iteration sees it. It borrows the cells.
+class Symmetric {
+ public:
+  // With `in_floats`, products are twice as quick and keep about six digits.
+  explicit Symmetric(const arma::mat& cells, bool in_floats = false);
+
+  const arma::mat& cells() const { return cells_; }
+  arma::mat times(const arma::mat& block) const;
+  // Of a product with eight vectors.
+  double cost() const;
+  // What floats add to the error of a product with a unit vector.
+  double rounding() const { return rounding_; }
+
+ private:
+  const arma::mat& cells_;
+  std::optional<FloatMatrix> floats_;
+  double rounding_ = 0;
+};
 
 // Every eigenpair.
 std::optional<Eigenpairs> eigen_sym(const arma::mat& matrix);
@@ -22,7 +42,7 @@ struct Tolerance {
 };
 
 // At least the wanted eigenpairs, by the cheapest way: all of them only where that is it.
-std::optional<Eigenpairs> eigen_sym(const arma::mat& matrix, const Wanted& wanted,
+std::optional<Eigenpairs> eigen_sym(const Symmetric& matrix, const Wanted& wanted,
                                     Tolerance tolerance = {});
 
 }  // namespace princax
