@@ -14,25 +14,26 @@ namespace {
 void axes_from_rows(const Data& data, Solution& solution, View axes) {
   const arma::vec& values = solution.pairs.values;
   std::optional<Products>& kept = solution.products;
-  arma::mat scaled = kept ? kept->turn : solution.pairs.vectors;
+  arma::rowvec inverses(values.n_elem);
   size_t accurate = 0;
   for (size_t j = 0; j < values.n_elem; ++j) {
     const bool is_null = values[j] <= std::pow(kAbsolute / 16, 2) * values[0];
-    scaled.col(j) *= is_null ? 0 : 1 / std::sqrt(values[j]);
+    inverses[j] = is_null ? 0 : 1 / std::sqrt(values[j]);
     if (solution.is_diagonal && values[j] >= 6e9 * data.rounding() * values[0]) accurate = j + 1;
   }
   begin_stage("axes");
-  if (kept) {
-    multiply(view(kept->product).col_block({0, scaled.n_rows}), view(scaled), axes);
-    // The image over sigma gives the scores, but not of axes that Gram-Schmidt has moved.
-    kept->product = std::move(kept->image);
-    kept->turn = scaled;
-    if (accurate < axes.cols) kept.reset();
+  if (kept) kept->turn.each_row() %= inverses;
+  if (kept && !kept->product.is_empty()) {
+    multiply(view(kept->product).col_block({0, kept->turn.n_rows}), view(kept->turn), axes);
   } else {
+    const arma::mat scaled = solution.pairs.vectors.each_row() % inverses;
     for_each_panel(*data.transposed(), axes.cols, [&](const Data& panel, Range rows) {
-      panel.times(view(scaled).read_only(), axes.row_block(rows), Write::kSet, nullptr);
+      panel.times(view(scaled), axes.row_block(rows), Write::kSet, nullptr);
     });
   }
+  // The image over sigma gives the scores, but not of axes that Gram-Schmidt has moved.
+  if (accurate < axes.cols) kept.reset();
+  if (kept) kept->product = std::move(kept->image);
   arma::mat borrowed(axes.cells, axes.rows, axes.cols, false, true);
   Random random;
   orthonormalise(borrowed, {accurate, axes.cols}, random);

@@ -14,7 +14,7 @@ namespace princax {
 enum class Keep : std::uint8_t { kNothing, kProduct, kRowSquares, kColumnSquares };
 
 // For eigenvectors V, A * V is product * turn, and A' * A * V is image * turn. Columns beyond the
-// rows of `turn` hold nothing.
+// rows of `turn` hold nothing, and a Gram matrix gives no `product`.
 struct Products {
   arma::mat product;
   arma::mat image;

@@ -55,8 +55,7 @@ std::optional<Found> solve_directly(const Data& side, const Wanted& wanted, Keep
   if (const std::optional<Rough> scalar = choose_rough(side.cols(), wanted, side.effort())) {
     if (auto found = solve_in_mixed_precision(side, wanted.most, *scalar, keep)) return found;
   }
-  if (auto pairs = solve_covariance(side, wanted)) return Found{std::move(*pairs)};
-  return std::nullopt;
+  return solve_covariance(side, wanted, keep);
 }
 
 Solution solve_in_turn(const Data& data, const Options& options) {

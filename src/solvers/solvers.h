@@ -9,7 +9,7 @@
 
 namespace princax {
 
-std::optional<Eigenpairs> solve_covariance(const Data& data, const Wanted& wanted);
+std::optional<Found> solve_covariance(const Data& data, const Wanted& wanted, Keep keep);
 std::optional<Found> solve_krylov(const Data& data, const Wanted& wanted, double budget, Keep keep);
 std::optional<Eigenpairs> solve_svd(const Data& data, const Wanted& wanted);
 

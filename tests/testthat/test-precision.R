@@ -93,6 +93,22 @@ test_that("scores that come with the last pass are those of a pass of their own"
   }
 })
 
+test_that("a Gram matrix gives the scores and residuals of a pass of their own", {
+  withr::local_seed(6)
+  wide <- t(decaying[1:700, 1:40]) + 5
+  sparse <- Matrix::rsparsematrix(40, 700, 0.2)
+  for (x in list(wide, wide * 0.5^(1:40), sparse)) {
+    centred <- scale(as.matrix(x), scale = FALSE)
+    for (k in c(1, 7, 38)) {
+      fit <- pca(x, k, solver = "gram")
+      scores <- centred %*% fit$rotation
+      expect_lt(max(abs(fit$x - scores)) / fit$sdev[1], 1e-12)
+      left <- sqrt(rowSums((centred - tcrossprod(scores, fit$rotation))^2))
+      expect_equal(fit$residual_norm, left, tolerance = 1e-7)
+    }
+  }
+})
+
 test_that("the axes of wide data are orthonormal after a step that no pass measured", {
   case <- random_case(1000994)
   fit <- on_cpu_path("portable", with_rough(
@@ -106,6 +122,10 @@ for (path in cpu_paths) {
     expect_true(on_cpu_path(path, settles(decaying, 3, TRUE) && settles(decaying, 3, FALSE)))
     fit <- on_cpu_path(path, pca(decaying, 3, solver = "covariance"))
     expect_equal(fit$sdev, 1 / sqrt(1:3) / sqrt(n - 1), tolerance = 1e-12)
+  })
+
+  test_that(paste("integers settle data of any size that floats hold on the", path, "path"), {
+    for (unit in c(1e-9, 1e9)) expect_true(on_cpu_path(path, settles(decaying * unit, 20, FALSE)))
   })
 
   test_that(paste("whole numbers are exact up to their limit and past it on the", path, "path"), {
