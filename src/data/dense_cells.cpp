@@ -46,22 +46,23 @@ struct ByObservations {
 };
 
 // Transposes a tile at a time, in cache, and merges the statistics of its columns into `sums`.
-void summarise_stored_rows(const DenseCells& stored, Range observations, const Counted& counted,
-                           ColumnStatistics* sums) {
+void summarise_stored_rows(const DenseCells& stored, Range observations, Range variables,
+                           const Counted& counted, ColumnStatistics* sums) {
   constexpr size_t kSide = 256;
-  constexpr size_t kStride = kSide + 8;  // so that the tile's columns fall in different cache sets
-  const Buffer buffer(kStride * kSide);
+  // A spare line puts the tile's columns in different cache sets.
+  const size_t stride = std::min(kSide, round_up(observations.size(), 8)) | 8U;
+  const Buffer buffer(stride * kSide);
   for (size_t first = observations.begin; first < observations.end; first += kSide) {
     const Range rows = observations.from(first, kSide);
-    for (size_t variable = 0; variable < stored.rows; variable += kSide) {
-      const Range cols = Range{0, stored.rows}.from(variable, kSide);
-      const View tile{buffer.data(), rows.size(), cols.size(), kStride};
+    for (size_t variable = variables.begin; variable < variables.end; variable += kSide) {
+      const Range cols = variables.from(variable, kSide);
+      const View tile{buffer.data(), rows.size(), cols.size(), stride};
       copy_cells(stored.operand().t().block(rows, cols), tile);
       for (size_t j = 0; j < cols.size(); ++j) {
         sums[variable + j].merge(summarise({&tile(0, j)}, rows.size(), counted.from(first)));
       }
+      checkpoint();
     }
-    checkpoint();
   }
 }
 
@@ -99,12 +100,15 @@ std::shared_ptr<const Data> DenseCells::standardise(const Scaling& scaling) cons
   return make_data<ByVariables>(*this, scaling);
 }
 
+// The threads divide the variables or, where those are few, the observations.
 std::vector<ColumnStatistics> TransposedCells::statistics(const Counted& counted) const {
   const size_t parts = threads_for(100 * cell_count(*this));
-  std::vector<ColumnStatistics> sums(parts * cols);
+  const size_t bands = cols < 1024 * parts ? parts : 1;
+  std::vector<ColumnStatistics> sums(bands * cols);
   parallel_for(parts, parts, [&](size_t part) {
-    summarise_stored_rows(stored_, Range{0, rows}.part(part, parts), counted,
-                          sums.data() + part * cols);
+    summarise_stored_rows(stored_, Range{0, rows}.part(part % bands, bands),
+                          Range{0, cols}.part(part / bands, parts / bands), counted,
+                          sums.data() + part % bands * cols);
   });
   for (size_t i = cols; i < sums.size(); ++i) sums[i % cols].merge(sums[i]);
   sums.resize(cols);

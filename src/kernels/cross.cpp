@@ -101,6 +101,7 @@ void cross_by_panels(const Operand& a, View out, bool is_exact, size_t threads) 
   const std::vector<std::pair<Range, Range>> blocks = upper_blocks(cols, threads);
   Panel<Scalar> panel(height, cols.end, is_exact);
   Upcoming next;
+  Progress progress;
   for (size_t first = 0; first < all.end; first += height) {
     const Range rows = all.from(first, height);
     parallel_for(divide_up(cols.end, group), threads,
@@ -110,7 +111,7 @@ void cross_by_panels(const Operand& a, View out, bool is_exact, size_t threads) 
     parallel_for(blocks.size(), threads, [&](size_t index) {
       panel.multiply(rows, blocks[index].first, blocks[index].second, out, next);
     });
-    count_operations(static_cast<double>(rows.size() * cols.end * cols.end));
+    progress.add(rows.size() * cols.end * cols.end);
   }
 }
 

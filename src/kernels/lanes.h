@@ -120,16 +120,20 @@ PRINCAX_INLINE void load_cells(Vector<Width>& vector, const Column& column, size
 template <size_t Width>
 PRINCAX_INLINE void standardise_rows(Vector<Width>& vector, const RowStandard& standard,
                                      size_t row) {
-  const Vector<Width> cells = vector;
-  Vector<Width> unit;
   Vector<Width> shift;
   Vector<Width> factor;
   Vector<Width> offset;
-  Vector<Width> fill;
-  load(unit, &standard.unit[row]);
   load(shift, &standard.shift[row]);
   load(factor, &standard.factor[row]);
   load(offset, &standard.offset[row]);
+  if (standard.is_plain) {
+    vector = (vector - shift) * factor - offset;
+    return;
+  }
+  const Vector<Width> cells = vector;
+  Vector<Width> unit;
+  Vector<Width> fill;
+  load(unit, &standard.unit[row]);
   load(fill, &standard.fill[row]);
   vector = (cells * unit - shift) * factor - offset;
   fill_gaps<Width>(vector, cells, fill);
@@ -172,6 +176,12 @@ PRINCAX_INLINE std::uintptr_t address_of(const Column& column, size_t row) {
 
 PRINCAX_INLINE void prefetch(std::uintptr_t address) {
   __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+}
+
+// Into the second cache only.
+PRINCAX_INLINE void prefetch_far(std::uintptr_t address) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
 }
 
 PRINCAX_INLINE void prefetch(const Column& column, size_t row) {

@@ -13,11 +13,11 @@ constexpr size_t kNarrowCols = 64;
 
 // out = block * right', with the tile of the packed product.
 struct MultiplyStraight {
-  template <size_t Width>
-  PRINCAX_INLINE static void run(const ColumnBlock& block, Packed<double> right, View out,
-                                 Write write, double* row_squares) {
+  template <size_t Width, class Block>
+  PRINCAX_INLINE static void run(const Block& block, Packed<double> right, View out, Write write,
+                                 double* row_squares) {
     constexpr size_t kCols = kTileCols<Width>;
-    constexpr size_t kLead = 96;
+    constexpr size_t kLead = 48;
     const size_t sweeps = divide_up(out.cols, kCols);
     const size_t stagger = divide_up(3 * Width, sweeps);
     alignas(64) double scaled_cells[kNarrowCols * (kBlockCols + 1)];
@@ -61,34 +61,42 @@ struct MultiplyStraight {
     }
   }
 
-  template <size_t Width, size_t Vectors, size_t Cols>
-  PRINCAX_INLINE static void tile(const ColumnBlock& block, size_t row, Ahead ahead,
-                                  Packed<double> right, View out, Write write) {
+  template <size_t Width, size_t Vectors, size_t Cols, class Block>
+  PRINCAX_INLINE static void tile(const Block& block, size_t row, Ahead ahead, Packed<double> right,
+                                  View out, Write write) {
     Tile<double, Width, Vectors, Cols> sums;
+    // The first write to an output waits for memory.
+    for (size_t j = 0; write == Write::kSet && j < out.cols; ++j) {
+      PRINCAX_UNROLL
+      for (size_t i = 0; i < Vectors * Width; i += 8) prefetch({&out(0, j)}, i + 48);
+    }
     Vector<Width> column[Vectors];
     PRINCAX_UNROLL
-    for (size_t v = 0; v < Vectors; ++v) column[v] = Vector<Width>{} + 1;
+    for (size_t v = 0; v < Vectors; ++v)
+      block.template read_ones<Width>(column[v], row + v * Width);
     sums.add(column, right, block.count);
     for (size_t k = 0; k < block.count; ++k) {
       PRINCAX_UNROLL
       for (size_t v = 0; v < Vectors; ++v) {
         if (v * Width % 8 == 0) prefetch(ahead.columns[k] + 8 * (ahead.row + v * Width));
-        block.read<Width>(column[v], k, row + v * Width);
+        block.template read<Width>(column[v], k, row + v * Width);
       }
       sums.add(column, right, k);
     }
     sums.write_to(out, write);
   }
 
-  template <size_t Width, size_t Vectors>
-  PRINCAX_INLINE static void add_squares(const ColumnBlock& block, Range rows, double* squares) {
+  template <size_t Width, size_t Vectors, class Block>
+  PRINCAX_INLINE static void add_squares(const Block& block, Range rows, double* squares) {
     Tile<double, Width, Vectors, 1> sums;
     for (size_t k = 0; k < block.count; ++k) {
       PRINCAX_UNROLL
       for (size_t v = 0; v < Vectors; ++v) {
         Vector<Width> cells;
-        block.read<Width>(cells, k, rows.begin + v * Width);
-        cells = cells * block.factor[k] - block.offset[k];
+        block.template read<Width>(cells, k, rows.begin + v * Width);
+        Vector<Width> ones;
+        block.template read_ones<Width>(ones, rows.begin + v * Width);
+        cells = cells * block.factor[k] - ones * block.offset[k];
         sums.at(v, 0) += cells * cells;
       }
     }
@@ -98,27 +106,31 @@ struct MultiplyStraight {
 
 // out = block' * b, as dot products down the columns, so that nothing is transposed.
 struct MultiplyTransposed {
-  template <size_t Width>
-  PRINCAX_INLINE static void run(const ColumnBlock& block, Packed<double> b, const double* b_sums,
+  template <size_t Width, class Block>
+  PRINCAX_INLINE static void run(const Block& block, Packed<double> b, const double* b_sums,
                                  View out, Write write) {
     constexpr size_t kCols = kTileCols<Width>;
     const size_t sweeps = divide_up(out.cols, kCols);
-    const size_t lead = sweeps == 1 ? 6 : kBlockCols;
     double dots[kBlockCols][kCols] = {};
-    size_t tiles = 0;
+    // Three columns come from memory in the time of as many tiles as there are sweeps. With time to
+    // spare they come between the tiles, and each tile fetches the next one's cells from the cache.
+    const bool has_time = sweeps > 2;
+    const size_t pace = has_time ? 8 * Width : 8 * Width / sweeps;
+    const size_t stretch = divide_up(block.height, sweeps);
+    Ahead far{&block.upcoming[sweeps == 1 ? 6 : kBlockCols], 0};
     for (size_t j = 0; j < out.cols; j += kCols) {
       const Packed<double> factors{b.cells + j * Width, b.stride};
       const Range cols = Range{0, out.cols}.from(j, kCols);
-      for (size_t k = 0; k < block.count; k += 3, ++tiles) {
-        // Three columns are fetched in the time of as many tiles as there are sweeps.
-        const Ahead ahead{&block.upcoming[lead + tiles / sweeps * 3],
-                          tiles % sweeps * block.height / sweeps};
-        const size_t pace = divide_up(8 * Width, sweeps);
+      for (size_t k = 0; k < block.count; k += 3) {
+        if (has_time) far.fetch(3, stretch);
+        const Ahead ahead = has_time ? Ahead{&block.upcoming[(k + 3) % kBlockCols], 0} : far;
         if (cols.size() <= kCols / 2) {
           tile<Width, kCols / 2>(block, k, ahead, pace, factors, &dots[k]);
         } else {
           tile<Width, kCols>(block, k, ahead, pace, factors, &dots[k]);
         }
+        far.row += stretch;
+        if (far.row == sweeps * stretch) far = {far.columns + 3, 0};
       }
       for (size_t k = 0; k < block.count; k += 3 * Width) {
         write_dots<Width>(block, k, &dots[k], b_sums + j,
@@ -154,8 +166,8 @@ struct MultiplyTransposed {
   }
 
   // The dot products of three columns with the first `Used` of b.
-  template <size_t Width, size_t Used, size_t Cols>
-  PRINCAX_INLINE static void tile(const ColumnBlock& block, size_t first, Ahead ahead, size_t pace,
+  template <size_t Width, size_t Used, size_t Cols, class Block>
+  PRINCAX_INLINE static void tile(const Block& block, size_t first, Ahead ahead, size_t pace,
                                   Packed<double> b, double (*dots)[Cols]) {
     Vector<Width> sums[3][Cols];
     PRINCAX_UNROLL
@@ -166,7 +178,7 @@ struct MultiplyTransposed {
       PRINCAX_UNROLL
       for (size_t k = 0; k < 3; ++k) {
         prefetch(ahead.columns[k] + fetched);
-        block.read<Width>(cells[k], first + k, row);
+        block.template read<Width>(cells[k], first + k, row);
       }
       PRINCAX_UNROLL
       for (size_t j = 0; j < Used; ++j) {
@@ -189,23 +201,26 @@ struct MultiplyTransposed {
   }
 };
 
-// Adds up each column of a packed matrix.
+// Adds up each column of a packed matrix, as the block's offsets weight its rows.
 struct SumColumns {
-  template <size_t Width>
-  PRINCAX_INLINE static void run(Packed<double> packed, size_t rows, size_t cols, double* sums) {
+  template <size_t Width, class Block>
+  PRINCAX_INLINE static void run(const Block& block, Packed<double> packed, size_t cols,
+                                 double* sums) {
     for (size_t j = 0; j < cols; ++j) {
       Vector<Width> sum{};
-      for (size_t i = 0; i < rows; i += Width) {
+      for (size_t i = 0; i < block.height; i += Width) {
         Vector<Width> cells;
+        Vector<Width> ones;
         load(cells, packed.strip(i / Width) + j * Width);
-        sum += cells;
+        block.template read_ones<Width>(ones, i);
+        sum += cells * ones;
       }
       sums[j] = sum_lanes<Width>(sum);
     }
   }
 };
 
-void multiply_straight(const Part& part) {
+void add_blocks(const Part& part) {
   constexpr size_t kPackedTerms = 4 * kBlockCols;
   const Range vectors{0, part.out.cols};
   const Range all{0, part.depth()};
@@ -219,15 +234,26 @@ void multiply_straight(const Part& part) {
     const Range terms = all.from(first, kBlockCols);
     for (Range rows = reader.rows_from(0); rows.size() > 0; rows = reader.rows_from(rows.end)) {
       const Range next = reader.rows_from(rows.end);
-      const ColumnBlock& block = next.size() > 0 ? reader.open(rows, terms, next.begin, terms.begin)
-                                                 : reader.open(rows, terms, 0, terms.end);
-      on_cpu<MultiplyStraight>(
-          block, right.at(0, first % kPackedTerms), part.out.row_block(rows),
-          part.write_from(first),
+      const WeightedBlock& block = next.size() > 0
+                                       ? reader.open(rows, terms, next.begin, terms.begin)
+                                       : reader.open(rows, terms, 0, terms.end);
+      block.run<MultiplyStraight>(
+          right.at(0, first % kPackedTerms), part.out.row_block(rows), part.write_from(first),
           part.row_squares == nullptr ? nullptr : part.row_squares + rows.begin);
     }
     progress.add(2 * part.out.rows * terms.size() * vectors.end);
   }
+}
+
+// Each block adds to the output, which is far quicker where that is aligned and close together.
+void multiply_straight(const Part& part) {
+  const bool is_aligned = address_of({part.out.cells}, 0) % 64 == 0 && part.out.stride % 8 == 0;
+  if (is_aligned || part.depth() <= 4 * kBlockCols || part.out.cols <= 8) return add_blocks(part);
+  const size_t stride = round_up(part.out.rows, 8) | 8U;
+  const Buffer buffer(stride * part.out.cols);
+  const View sums{buffer.data(), part.out.rows, part.out.cols, stride};
+  add_blocks({part.left, part.right, sums, Write::kSet, part.row_squares});
+  write_matrix(sums, part.out, part.write);
 }
 
 void multiply_transposed(const Part& part) {
@@ -241,14 +267,14 @@ void multiply_transposed(const Part& part) {
   for (Range terms = reader.rows_from(0); terms.size() > 0; terms = reader.rows_from(terms.end)) {
     double sums[kNarrowCols] = {};
     on_cpu<Pack>(part.right.block(vectors, terms).t(), right.at(0, 0));
-    on_cpu<SumColumns>(right.at(0, 0), terms.size(), vectors.end, sums);
     for (size_t first = 0; first < all.end; first += kBlockCols) {
       const Range rows = all.from(first, kBlockCols);
-      const ColumnBlock& block = rows.end < all.end
-                                     ? reader.open(terms, rows, terms.begin, rows.end)
-                                     : reader.open(terms, rows, terms.end, 0);
-      on_cpu<MultiplyTransposed>(block, right.at(0, 0), sums, part.out.row_block(rows),
-                                 part.write_from(terms.begin));
+      const WeightedBlock& block = rows.end < all.end
+                                       ? reader.open(terms, rows, terms.begin, rows.end)
+                                       : reader.open(terms, rows, terms.end, 0);
+      if (first == 0) block.run<SumColumns>(right.at(0, 0), vectors.end, sums);
+      block.run<MultiplyTransposed>(right.at(0, 0), sums, part.out.row_block(rows),
+                                    part.write_from(terms.begin));
     }
     progress.add(2 * all.end * terms.size() * vectors.end);
   }

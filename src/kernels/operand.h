@@ -84,6 +84,8 @@ struct RowStandard {
   std::vector<double> factor;
   std::vector<double> offset;
   std::vector<double> fill;  // NaN where gaps stay gaps
+  // Whether every unit is 1, no gap is filled and no variable is constant.
+  bool is_plain = true;
 
   // The variables' `cells` are not looked at.
   explicit RowStandard(const std::vector<Column>& variables) {
@@ -93,6 +95,7 @@ struct RowStandard {
       factor.push_back(variable.factor);
       offset.push_back(variable.offset);
       fill.push_back(variable.fills_gaps ? variable.fill : NAN);
+      is_plain = is_plain && variable.unit == 1 && !variable.fills_gaps && variable.factor != 0;
     }
   }
 
@@ -152,6 +155,12 @@ class Operand {
     window.rows_ = rows_.within(rows);
     window.cols_ = cols_.within(cols);
     return window;
+  }
+
+  Operand without_row_terms() const {
+    Operand bare = *this;
+    bare.row_terms_ = {};
+    return bare;
   }
 
   // The window in terms of the stored matrix, for the code that reads it.

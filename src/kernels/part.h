@@ -42,6 +42,9 @@ void multiply_narrow(const Part& part);
 // The upper triangle of a' * a, exactly. False unless the cells are small whole numbers.
 bool cross_in_shorts(const Operand& a, View out);
 
+// Sets `out` to the cells, or adds or subtracts them.
+void write_matrix(View cells, View out, Write write);
+
 // Reading a cell from memory takes about as long as this many operations.
 constexpr double kOperationsPerRead = 24;
 

@@ -73,7 +73,43 @@ struct ReadColumn {
   }
 };
 
+// Writes some rows of a transposed operand, a square of vectors at a time.
+struct TurnColumns {
+  template <size_t Width>
+  PRINCAX_INLINE static void run(const Operand& a, Range cols, View out) {
+    const Range rows = a.stored_rows();
+    for (size_t first = cols.begin; first < cols.end; first += Width) {
+      const size_t count = std::min(Width, cols.end - first);
+      Column columns[Width];
+      for (size_t k = 0; k < count; ++k) {
+        columns[k] = a.stored_column(a.stored_cols().begin + first + k);
+      }
+      size_t i = 0;
+      for (; count == Width && i + Width <= rows.size(); i += Width) {
+        Vector<Width> square[Width];
+        for (size_t k = 0; k < Width; ++k) {
+          prefetch(columns[k], rows.begin + i + 64);
+          read<Width>(square[k], columns[k], a.row_terms(), rows.begin + i);
+        }
+        transpose<Width>(square);
+        PRINCAX_UNROLL
+        for (size_t k = 0; k < Width; ++k) store(square[k], &out(first, i + k));
+      }
+      for (; i < rows.size(); ++i) {
+        for (size_t k = 0; k < count; ++k) {
+          out(first + k, i) = read_one(columns[k], a.row_terms(), rows.begin + i);
+        }
+      }
+    }
+  }
+};
+
 }  // namespace
+
+void write_matrix(View cells, View out, Write write) {
+  for (size_t j = 0; j < out.cols; ++j)
+    on_cpu<WriteColumn>(&cells(0, j), out.rows, &out(0, j), write);
+}
 
 size_t count_partial_sums(View out, size_t depth, size_t threads) {
   constexpr size_t kMostCells = size_t{2} << 20U;
@@ -99,10 +135,11 @@ void sum_in_parts(size_t parts, size_t threads, View out, Write write,
   const double operations = kOperationsPerRead * static_cast<double>(stride * out.cols * parts);
   parallel_ranges({0, out.cols}, operations, [&](Range cols) {
     for (size_t j = cols.begin; j < cols.end; ++j) {
+      const View total = sum(0).col_block({j, j + 1});
       for (size_t part = 1; part < parts; ++part) {
-        on_cpu<WriteColumn>(&sum(part)(0, j), out.rows, &sum(0)(0, j), Write::kAdd);
+        write_matrix(sum(part).col_block({j, j + 1}), total, Write::kAdd);
       }
-      if (borrowed == 0) on_cpu<WriteColumn>(&sum(0)(0, j), out.rows, &out(0, j), write);
+      if (borrowed == 0) write_matrix(total, out.col_block({j, j + 1}), write);
     }
   });
 }
@@ -152,10 +189,9 @@ void copy_cells(const Operand& a, View out) {
   const size_t length = a.stored_rows().size();
   const double operations = kOperationsPerRead * static_cast<double>(length * cols.size());
   parallel_ranges({0, cols.size()}, operations, [&](Range range) {
-    const Buffer turned(a.is_transposed() ? length : 0);
+    if (a.is_transposed()) return on_cpu<TurnColumns>(a, range, out);
     for (size_t j = range.begin; j < range.end; ++j) {
-      on_cpu<ReadColumn<false>>(a, cols.begin + j, a.is_transposed() ? turned.data() : &out(0, j));
-      for (size_t i = 0; a.is_transposed() && i < length; ++i) out(j, i) = turned.data()[i];
+      on_cpu<ReadColumn<false>>(a, cols.begin + j, &out(0, j));
     }
   });
 }

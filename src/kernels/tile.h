@@ -31,6 +31,7 @@ template <class Scalar, size_t Width, size_t Vectors, size_t Cols>
 class Tile {
   using Value = Scalars<Scalar, Width>;
   static constexpr size_t kLanes = Width * kPerDouble<Scalar>;
+  static constexpr size_t kRows = Vectors * kLanes;
 
  public:
   PRINCAX_INLINE Tile() {
@@ -72,14 +73,26 @@ class Tile {
   PRINCAX_INLINE void write_to(View out, Write write) const { write_to(Destination{out, write}); }
 
   PRINCAX_INLINE void write_to(Destination to) const {
-    const View out = to.out;
-    const Write write = to.write;
-    double edge[Cols][Vectors * kLanes];
-    const bool is_edge = out.rows < Vectors * kLanes;
+    // Most tiles are whole, and are added. In their copy of the code the compiler drops all tests.
+    if (to.write == Write::kAdd && to.out.rows == kRows && to.out.cols == Cols) {
+      return write_columns(to, Write::kAdd, Cols);
+    }
+    if (to.out.rows == kRows) return write_columns(to, to.write, to.out.cols);
+    double edge[Cols][kRows];
+    const View out = std::exchange(to.out, {&edge[0][0], kRows, Cols, kRows});
+    write_columns(to, Write::kSet, Cols);
+    for (size_t j = 0; j < out.cols; ++j) {
+      for (size_t i = 0; i < out.rows; ++i) write_cells(&out(i, j), edge[j][i], to.write);
+    }
+  }
+
+ private:
+  PRINCAX_INLINE void write_columns(const Destination& to, Write write, size_t count) const {
     PRINCAX_UNROLL
     for (size_t j = 0; j < Cols; ++j) {
+      if (j == count) break;
       PRINCAX_UNROLL
-      for (size_t i = 0; i < Vectors * kLanes; i += Width) {
+      for (size_t i = 0; i < kRows; i += Width) {
         Vector<Width> sum;
         widen(sum, sums_[j][i / kLanes], i % kLanes);
         if constexpr (!std::is_same_v<Scalar, double>) {
@@ -87,19 +100,11 @@ class Tile {
           load(units, to.row_units + i);
           sum *= units * to.col_units[j];
         }
-        if (is_edge) {
-          store(sum, &edge[j][i]);
-        } else if (j < out.cols) {
-          write_cells(&out(i, j), sum, write);
-        }
+        write_cells(&to.out(i, j), sum, write);
       }
-    }
-    for (size_t j = 0; is_edge && j < out.cols; ++j) {
-      for (size_t i = 0; i < out.rows; ++i) write_cells(&out(i, j), edge[j][i], write);
     }
   }
 
- private:
   // Width lanes from `first` on, as doubles.
   PRINCAX_INLINE static void widen(Vector<Width>& doubles, const Value& sums, size_t first) {
     const Value copy = sums;

@@ -28,8 +28,7 @@ class Upcoming {
   PRINCAX_INLINE void fetch(Range columns, Range lines) const {
     for (size_t k = columns.begin; k < columns.end; ++k) {
       for (size_t line = lines.begin; line < std::min(lines.end, lines_); ++line) {
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        __builtin_prefetch(reinterpret_cast<const void*>(starts_[k] + line * kLine), 0, 2);
+        prefetch_far(starts_[k] + line * kLine);
       }
     }
   }
