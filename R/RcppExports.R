@@ -5,6 +5,10 @@ cpp_condition_effects <- function(table, standard, weights) {
     .Call(`_princax_cpp_condition_effects`, table, standard, weights)
 }
 
+cpp_inner_products <- function(table, standard, weights, b) {
+    .Call(`_princax_cpp_inner_products`, table, standard, weights, b)
+}
+
 cpp_column_norms <- function(table, standard, weights) {
     .Call(`_princax_cpp_column_norms`, table, standard, weights)
 }
@@ -15,6 +19,10 @@ cpp_least_norm <- function(table, standard, weights) {
 
 cpp_triangular_factor <- function(x) {
     .Call(`_princax_cpp_triangular_factor`, x)
+}
+
+cpp_gram_eigenvalues <- function(x) {
+    .Call(`_princax_cpp_gram_eigenvalues`, x)
 }
 
 cpp_fit <- function(table, standard, weights, plan, progress) {

@@ -50,6 +50,5 @@ uncorrelated_shares <- function(rows, sdev) {
   } else {
     factor <- matrix(stats::rnorm(rows * d), rows)
   }
-  factor <- scale_columns(factor, sdev / sqrt(colSums(factor^2)))
-  eigen(cpp_product(factor, factor, transpose_b = TRUE), TRUE, only.values = TRUE)$values
+  cpp_gram_eigenvalues(scale_columns(factor, sdev / sqrt(colSums(factor^2))))
 }

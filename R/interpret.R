@@ -7,9 +7,9 @@
 #'
 #' @param fit A fit from [pca()] or [rotate_axes()].
 #' @param newdata Supplementary data, which are described by the components but
-#'   took no part in them, or `NULL`. For `variables()`, a numeric vector, matrix
-#'   or data frame of further columns for the fitted rows, in their order and
-#'   without gaps. For `observations()`, further rows, as in
+#'   took no part in them, or `NULL`. For `variables()`, a numeric vector, dense or
+#'   sparse matrix, or data frame of further columns for the fitted rows, in their
+#'   order and without gaps. For `observations()`, further rows, as in
 #'   [predict()][predict.princax_pca()].
 #' @param k Whole number or `NULL`: how many components to describe. `NULL` is
 #'   all that the fit holds.
@@ -93,16 +93,15 @@ supplementary_columns <- function(fit, newdata, k) {
   table <- with_fitted_conditions(table, fit)
   standard <- remove_conditions(standard, table, weights, totals$divisor)
 
-  cells <- cpp_center_columns(table, standard)
   k <- principal_count(fit, k)
   inverse <- inverse_sdev(fit, k)
   whitened <- scale_columns(first_columns(fit$x, k), inverse / totals$divisor)
   whitened <- dual_scores(fit, whitened)
   if (!is.null(weights)) {
-    cells <- cells[weights > 0, , drop = FALSE]
-    whitened <- (whitened * weights)[weights > 0, , drop = FALSE]
+    whitened <- whitened * sqrt(weights)
+    whitened[weights == 0, ] <- 0
   }
-  slopes <- scale_columns(cpp_product(cells, whitened, transpose_a = TRUE), inverse)
+  slopes <- scale_columns(cpp_inner_products(table, standard, weights, whitened), inverse)
   rownames(slopes) <- table$names
   list(rotation = slopes, sdev = standardised_sdev(standard), varying = is_varying(standard))
 }

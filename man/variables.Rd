@@ -13,9 +13,9 @@ observations(fit, newdata = NULL, k = NULL)
 \item{fit}{A fit from \code{\link[=pca]{pca()}} or \code{\link[=rotate_axes]{rotate_axes()}}.}
 
 \item{newdata}{Supplementary data, which are described by the components but
-took no part in them, or \code{NULL}. For \code{variables()}, a numeric vector, matrix
-or data frame of further columns for the fitted rows, in their order and
-without gaps. For \code{observations()}, further rows, as in
+took no part in them, or \code{NULL}. For \code{variables()}, a numeric vector, dense or
+sparse matrix, or data frame of further columns for the fitted rows, in their
+order and without gaps. For \code{observations()}, further rows, as in
 \link[=predict.princax_pca]{predict()}.}
 
 \item{k}{Whole number or \code{NULL}: how many components to describe. \code{NULL} is

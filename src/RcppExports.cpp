@@ -23,6 +23,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_inner_products
+Rcpp::RObject cpp_inner_products(SEXP table, SEXP standard, SEXP weights, SEXP b);
+RcppExport SEXP _princax_cpp_inner_products(SEXP tableSEXP, SEXP standardSEXP, SEXP weightsSEXP, SEXP bSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type standard(standardSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type b(bSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_inner_products(table, standard, weights, b));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_column_norms
 std::vector<double> cpp_column_norms(SEXP table, SEXP standard, SEXP weights);
 RcppExport SEXP _princax_cpp_column_norms(SEXP tableSEXP, SEXP standardSEXP, SEXP weightsSEXP) {
@@ -54,6 +67,16 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_triangular_factor(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_gram_eigenvalues
+std::vector<double> cpp_gram_eigenvalues(SEXP x);
+RcppExport SEXP _princax_cpp_gram_eigenvalues(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_gram_eigenvalues(x));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -474,9 +497,11 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_princax_cpp_condition_effects", (DL_FUNC) &_princax_cpp_condition_effects, 3},
+    {"_princax_cpp_inner_products", (DL_FUNC) &_princax_cpp_inner_products, 4},
     {"_princax_cpp_column_norms", (DL_FUNC) &_princax_cpp_column_norms, 3},
     {"_princax_cpp_least_norm", (DL_FUNC) &_princax_cpp_least_norm, 3},
     {"_princax_cpp_triangular_factor", (DL_FUNC) &_princax_cpp_triangular_factor, 1},
+    {"_princax_cpp_gram_eigenvalues", (DL_FUNC) &_princax_cpp_gram_eigenvalues, 1},
     {"_princax_cpp_fit", (DL_FUNC) &_princax_cpp_fit, 5},
     {"_princax_cpp_project", (DL_FUNC) &_princax_cpp_project, 4},
     {"_princax_cpp_reconstruct", (DL_FUNC) &_princax_cpp_reconstruct, 3},

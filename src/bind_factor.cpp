@@ -1,5 +1,6 @@
-// The binding that keeps a summary's factor short.
+// The bindings for dense decompositions.
 #include "factor/factor.h"
+#include "factor/workspace.h"
 #include "r_call.h"
 #include "r_objects.h"
 
@@ -12,5 +13,20 @@ Rcpp::RObject cpp_triangular_factor(SEXP x) {
                                     R_NilValue);
     if (triangle.cells.rows > 0) princax::triangular_factor(matrix, triangle.cells);
     return triangle.object;
+  });
+}
+
+// The squared singular values of x, one for each row and the largest first.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_gram_eigenvalues(SEXP x) {
+  return princax::call_from_r([&] {
+    const princax::Operand matrix = princax::read_matrix(x, "x");
+    const princax::Workspace gram(matrix.rows(), matrix.rows());
+    princax::cross_product(matrix.t(), gram);
+    std::vector<double> values(gram.rows);
+    if (!princax::symmetric_eigenvalues(gram.read_only(), values.data())) {
+      throw princax_error("The eigenvalues did not converge. Try again.");
+    }
+    return values;
   });
 }

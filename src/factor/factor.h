@@ -12,7 +12,10 @@ namespace princax {
 // False if the matrix is not finite or an iteration does not converge.
 bool symmetric_eigenpairs(ConstView matrix, double* values, View vectors);
 
-// Likewise the singular values and right singular vectors of a square matrix, which is overwritten.
+// Every eigenvalue, and no vectors.
+bool symmetric_eigenvalues(ConstView matrix, double* values);
+
+// The largest singular values and right singular vectors of a square matrix, which is overwritten.
 // Its norm must lie between 1e-100 and 1e100, or be zero.
 bool right_singular_pairs(View matrix, double* values, View vectors);
 

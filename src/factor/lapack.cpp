@@ -21,6 +21,14 @@ bool tridiagonal_eigenpairs(double* diagonal, double* beside, View vectors) {
   return info == 0;
 }
 
+bool tridiagonal_eigenvalues(double* diagonal, double* beside, size_t order) {
+  const int size = static_cast<int>(order);
+  int info = 0;
+  F77_CALL(dsterf)(&size, diagonal, beside, &info);
+  std::reverse(diagonal, diagonal + order);
+  return info == 0;
+}
+
 bool bidiagonal_right_pairs(double* diagonal, double* beside, View vectors) {
   const size_t order = vectors.rows;
   const int size = static_cast<int>(order);

@@ -9,6 +9,7 @@ namespace princax::lapack {
 // Each replaces `diagonal` by the values, largest first, and spoils `beside`. False if LAPACK
 // fails.
 bool tridiagonal_eigenpairs(double* diagonal, double* beside, View vectors);
+bool tridiagonal_eigenvalues(double* diagonal, double* beside, size_t order);
 bool bidiagonal_right_pairs(double* diagonal, double* beside, View vectors);
 
 // dlarfg, which is safe at any magnitude. Returns tau.

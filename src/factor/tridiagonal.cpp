@@ -5,6 +5,7 @@
 #include "../kernels/matrix_vector.h"
 #include "divide.h"
 #include "factor.h"
+#include "lapack.h"
 #include "reflectors.h"
 
 namespace princax {
@@ -147,6 +148,12 @@ bool symmetric_eigenpairs(ConstView matrix, double* values, View vectors) {
   if (!divide_and_conquer(band, Values::kEigen, values, vectors)) return false;
   undo_reduction(reduction.reflectors(), band.taus.data(), vectors);
   return true;
+}
+
+bool symmetric_eigenvalues(ConstView matrix, double* values) {
+  Band band = Reduction(matrix).run();
+  std::copy_n(band.diagonal.data(), matrix.rows, values);
+  return lapack::tridiagonal_eigenvalues(values, band.beside.data(), matrix.rows);
 }
 
 }  // namespace princax

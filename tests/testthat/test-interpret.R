@@ -42,6 +42,19 @@ test_that("correlations are those of columns and scores, also after rotation", {
   }
 })
 
+test_that("sparse supplementary columns stay sparse, and rows of weight zero do not count", {
+  withr::local_seed(1)
+  n <- 2e5
+  weights <- stats::rpois(n, 2)
+  fit <- pca(matrix(stats::rnorm(3 * n), n), k = 2, weights = weights)
+  # Dense, this would take 320 GB.
+  extra <- Matrix::sparseMatrix(c(1:n, 1:900), c(1:n, rep(1, 900)), x = stats::rexp(n + 900))
+  extra[match(0, weights), 1] <- NA
+  used <- weights > 0
+  expected <- stats::cov.wt(cbind(extra[, 1], fit$x)[used, ], weights[used], cor = TRUE)$cor
+  expect_equal(spread_out(variables(fit, extra), "correlation")[1, ], unname(expected[1, -1]))
+})
+
 test_that("rotation keeps how well rows and columns are represented", {
   fit <- pca(factor_data(), k = 3)
   for (describe in list(variables, observations)) {

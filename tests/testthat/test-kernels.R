@@ -54,3 +54,45 @@ for (path in cpu_paths) {
     }
   })
 }
+
+for (path in cpu_paths) {
+  test_that(paste("rows' weights and standards are applied in place on the", path, "path"), {
+    withr::local_seed(8)
+    for (size in list(c(701, 203), c(61, 2501))) {
+      counts <- matrix(stats::rpois(prod(size), 9), size[1])
+      weights <- stats::rexp(size[1]) * (seq_len(size[1]) %% 5 > 0)
+      for (x in list(counts, counts / 7 + 1e9)) {
+        hidden <- x
+        hidden[weights == 0, 3] <- NA
+        for (k in c(2, 29)) {
+          fit_of <- function(...) {
+            on_cpu_path(path, pca(..., k = k, scale = TRUE, solver = "krylov"))
+          }
+          weighted <- suppressMessages(fit_of(hidden, weights = weights, missing = "omit"))
+          reference <- standardised(x, scale = TRUE, weights = weights)
+          expect_equal(weighted$sdev, svd(reference, 0, 0)$d[1:k], tolerance = 1e-10)
+          turned <- fit_of(t(x), transpose = TRUE)
+          expect_promises(turned, standardised(x, scale = TRUE))
+          expect_equal(turned$x, predict(fit_of(x), x), tolerance = 1e-5)
+        }
+      }
+    }
+  })
+}
+
+test_that("an infinite cell is refused in a constant variable that is stored in a row", {
+  withr::local_seed(8)
+  x <- matrix(stats::rnorm(64 * 80), 64)
+  x[3, ] <- 1
+  fit <- suppressWarnings(pca(x, 2, scale = TRUE, transpose = TRUE))
+  x[3, 5] <- Inf
+  expect_refusal(predict(fit, x), "infinite")
+})
+
+test_that("eigenvalues without vectors are the squared singular values", {
+  withr::local_seed(9)
+  for (size in list(c(1, 1), c(2, 5), c(33, 33), c(150, 400))) {
+    x <- matrix(stats::rnorm(prod(size)), size[1])
+    expect_equal(princax:::cpp_gram_eigenvalues(x), svd(x, 0, 0)$d^2, tolerance = 1e-12)
+  }
+})

@@ -1,4 +1,4 @@
-// The bindings behind pca(condition = ).
+// The bindings that relate a table's columns to other things: conditions, and a fit's scores.
 #include "r_call.h"
 #include "r_objects.h"
 #include "solvers/orthonormal.h"
@@ -28,6 +28,17 @@ Rcpp::RObject condition_effects(const Standardised& cells) {
   return effects.object;
 }
 
+Rcpp::RObject inner_products(const Standardised& cells, ConstView b) {
+  const Data& data = cells.data();
+  if (b.rows != data.rows()) throw princax_error("The scores do not match the rows. Fit again.");
+  const RMatrix out(data.cols(), b.cols, R_NilValue, R_NilValue);
+  sum_over_panels(data, b.cols, out.cells, [&](const Data& panel, Range rows, View sum) {
+    panel.transposed()->times(b.row_block(rows), sum, Write::kAdd, nullptr);
+  });
+  arma::mat(out.cells.cells, data.cols(), b.cols, false, true) /= cells.unit();
+  return out.object;
+}
+
 std::vector<double> column_norms(const Standardised& cells) {
   std::vector<double> norms(cells.data().cols());
   for_each_tile(cells.data(), [&](View tile, Range /*rows*/, Range cols) {
@@ -55,6 +66,14 @@ double least_norm(const Standardised& cells) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::RObject cpp_condition_effects(SEXP table, SEXP standard, SEXP weights) {
   return princax::with_weighted_data(table, standard, weights, princax::condition_effects);
+}
+
+// A' b, where the rows of A carry the roots of the weights.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_inner_products(SEXP table, SEXP standard, SEXP weights, SEXP b) {
+  return princax::with_weighted_data(table, standard, weights, [b](const princax::Standardised& a) {
+    return princax::inner_products(a, princax::read_matrix(b, "scores"));
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
