@@ -16,9 +16,11 @@ struct Effort {
   // How many vectors a pass over the data should carry. Data on disk ask for more than eight,
   // because reading them costs the same however many there are.
   size_t vectors_per_pass = 8;
-  // Of Data::rough_cross(), where that is the cheaper.
+  // Of Data::rough_cross(), where that is the cheaper, and of each vector in the exact products
+  // that then correct it.
   double cross_in_floats = HUGE_VAL;
   double cross_in_shorts = HUGE_VAL;
+  double further_vector = HUGE_VAL;
 };
 
 class Data;

@@ -35,11 +35,12 @@ class DenseData final : public Data {
   void copy_to(View out) const override { copy_cells(cells_, out); }
 
   // A panel should fit in the last cache, yet be tall enough to prefetch in, and to repay packing
-  // the vectors. Where rows are stored whole, a few of them are enough, and stay in a nearer cache.
+  // the vectors. Where rows are stored whole, a few of them are enough, and stay in a large core's
+  // second cache.
   size_t panel_rows(size_t vectors) const override {
     const bool are_whole = cells_.is_transposed();
     const size_t fewest = std::clamp<size_t>(12 * vectors, are_whole ? 96 : 192, 960);
-    const size_t fitting = (are_whole ? 60000 : 500000) / cols();
+    const size_t fitting = (are_whole && is_large_core() ? 60000 : 500000) / cols();
     return round_up(std::clamp<size_t>(fitting, fewest, 4080), kTileStep);
   }
 
@@ -64,6 +65,7 @@ class DenseData final : public Data {
     };
     Effort effort{cells * (18 + 8 * slowdown),
                   cross(is_whole_numbers ? cpu_target().short_cost : 1.05)};
+    effort.further_vector = cells * 2.5 * slowdown;
     effort.cross_in_floats = cross(0.55);
     effort.cross_in_shorts = cross(cpu_target().short_cost);
     return effort;

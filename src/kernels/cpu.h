@@ -68,6 +68,8 @@ const Target& cpu_target();
 inline std::size_t vector_width() { return cpu_target().width; }
 // Whether the target is AVX-512, on a CPU with its VNNI extension.
 bool has_fused_pairs();
+// Cores with AVX-512 mostly have a second cache of 1 MB or more, and many reads in flight.
+inline bool is_large_core() { return vector_width() == 8; }
 inline double cpu_slowdown() { return cpu_target().slowdown; }
 
 // The names of the targets that this CPU can run, fastest first.

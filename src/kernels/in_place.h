@@ -91,8 +91,9 @@ struct WeightedBlock : ColumnBlock {
 // Any other is first converted into a small buffer, as are the rows that do not fill a vector.
 class BlockReader {
  public:
-  explicit BlockReader(const Operand& stored)
+  BlockReader(const Operand& stored, size_t block_cols)
       : stored_(stored),
+        block_cols_(block_cols),
         width_(vector_width()),
         whole_vectors_(stored.rows() / width_ * width_),
         has_row_terms_(has_terms_for_kernels(stored)) {
@@ -158,7 +159,7 @@ class BlockReader {
     const Range all = source.stored_cols();
     block_.height = rows.size();
     block_.count = cols.size();
-    for (size_t k = 0; k < kBlockCols; ++k) {
+    for (size_t k = 0; k < block_cols_; ++k) {
       const size_t col = all.begin + cols.begin + k;
       const size_t next = std::min(all.begin + next_col + k, all.end - 1);
       if (k >= cols.size()) {
@@ -210,6 +211,7 @@ class BlockReader {
   }
 
   Operand stored_;
+  size_t block_cols_;
   size_t width_;
   size_t whole_vectors_;
   bool has_row_terms_;

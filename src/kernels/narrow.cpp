@@ -220,25 +220,32 @@ struct SumColumns {
   }
 };
 
+// Each column of a block is a stream from memory. With few vectors the reading sets the pace, and
+// the smaller cores follow only so many streams at once.
+size_t count_streams(size_t vectors) {
+  return is_large_core() ? kBlockCols : std::min(kBlockCols, 8 + 8 * divide_up(vectors, 4));
+}
+
 void add_blocks(const Part& part) {
-  constexpr size_t kPackedTerms = 4 * kBlockCols;
   const Range vectors{0, part.out.cols};
   const Range all{0, part.depth()};
-  const PackedBuffer<double> right(vectors.end, std::min(all.end, kPackedTerms));
-  BlockReader reader(part.left);
+  const size_t streams = count_streams(vectors.end);
+  const size_t packed_terms = 4 * kBlockCols / streams * streams;
+  const PackedBuffer<double> right(vectors.end, std::min(all.end, packed_terms));
+  BlockReader reader(part.left, streams);
   Progress progress;
-  for (size_t first = 0; first < all.end; first += kBlockCols) {
-    if (first % kPackedTerms == 0) {
-      on_cpu<Pack>(part.right.block(vectors, all.from(first, kPackedTerms)), right.at(0, 0));
+  for (size_t first = 0; first < all.end; first += streams) {
+    if (first % packed_terms == 0) {
+      on_cpu<Pack>(part.right.block(vectors, all.from(first, packed_terms)), right.at(0, 0));
     }
-    const Range terms = all.from(first, kBlockCols);
+    const Range terms = all.from(first, streams);
     for (Range rows = reader.rows_from(0); rows.size() > 0; rows = reader.rows_from(rows.end)) {
       const Range next = reader.rows_from(rows.end);
       const WeightedBlock& block = next.size() > 0
                                        ? reader.open(rows, terms, next.begin, terms.begin)
                                        : reader.open(rows, terms, 0, terms.end);
       block.run<MultiplyStraight>(
-          right.at(0, first % kPackedTerms), part.out.row_block(rows), part.write_from(first),
+          right.at(0, first % packed_terms), part.out.row_block(rows), part.write_from(first),
           part.row_squares == nullptr ? nullptr : part.row_squares + rows.begin);
     }
     progress.add(2 * part.out.rows * terms.size() * vectors.end);
@@ -259,7 +266,7 @@ void multiply_straight(const Part& part) {
 void multiply_transposed(const Part& part) {
   const Range vectors{0, part.out.cols};
   const Range all{0, part.out.rows};
-  BlockReader reader(part.left.t());
+  BlockReader reader(part.left.t(), kBlockCols);
   const PackedBuffer<double> right(reader.height(), vectors.end);
   // Tiles run past the last column, and what lies there might be slow to multiply.
   right.clear();
@@ -282,10 +289,11 @@ void multiply_transposed(const Part& part) {
 
 }  // namespace
 
-// A short dot product would spend most of its time adding up its lanes.
 bool is_narrow(const Part& part) {
-  const bool suits_dots = part.depth() >= 64 && part.row_squares == nullptr;
-  return part.out.cols <= kNarrowCols && (suits_dots || !part.left.is_transposed());
+  // Cells that more than eight tiles use repay their packing.
+  if (!part.left.is_transposed()) return part.out.cols <= 8 * cpu_target().tile_cols;
+  // A short dot product would spend most of its time adding up its lanes.
+  return part.out.cols <= kNarrowCols && part.depth() >= 64 && part.row_squares == nullptr;
 }
 
 void multiply_narrow(const Part& part) {

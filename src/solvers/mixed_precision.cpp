@@ -25,7 +25,7 @@ size_t basis_size(size_t size, size_t count) {
 double round_cost(size_t size, size_t count, const Effort& effort) {
   const auto vectors = static_cast<double>(basis_size(size, count) + kProbes);
   const auto order = static_cast<double>(size);
-  return effort.octet_product * (1 + 0.19 * vectors) + 5e7 +
+  return effort.octet_product + 2 * vectors * effort.further_vector + 5e7 +
          30 * cpu_slowdown() * order * order * static_cast<double>(count);
 }
 
