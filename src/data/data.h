@@ -14,7 +14,8 @@ struct Effort {
   double octet_product;  // multiplying eight vectors
   double cross_product;
   // How many vectors a pass over the data should carry. Data on disk ask for more than eight,
-  // because reading them costs the same however many there are.
+  // because reading them costs the same however many there are. Where the arithmetic of eight
+  // outlasts the reading, a search for a few components takes four.
   size_t vectors_per_pass = 8;
   // Of Data::rough_cross(), where that is the cheaper, and of each vector in the exact products
   // that then correct it.

@@ -63,8 +63,9 @@ class DenseData final : public Data {
     const auto cross = [&](double per_product) {
       return cells * (per_product * slowdown * (static_cast<double>(cols) + 24) + 40);
     };
-    Effort effort{cells * (18 + 8 * slowdown),
+    Effort effort{cells * (8 + 18 * slowdown),
                   cross(is_whole_numbers ? cpu_target().short_cost : 1.05)};
+    if (!is_large_core()) effort.vectors_per_pass = 4;
     effort.further_vector = cells * 2.5 * slowdown;
     effort.cross_in_floats = cross(0.55);
     effort.cross_in_shorts = cross(cpu_target().short_cost);

@@ -52,7 +52,7 @@ bool needs_pilot(size_t rows, size_t cols, const Effort& effort, double alternat
 Solver choose_solver(size_t rows, size_t cols, size_t count, const Effort& effort) {
   const size_t size = std::min(rows, cols);
   // Wider passes cost more, and each finds more.
-  const size_t octets = effort.vectors_per_pass / 8;
+  const size_t octets = divide_up(effort.vectors_per_pass, 8);
   const double pass = 2 * effort.octet_product * static_cast<double>(octets);
   if (is_krylov_promising(size, count / octets, pass, direct_cost(size, count, effort))) {
     return Solver::kKrylov;

@@ -50,12 +50,16 @@ class Search {
     if (ritz->values.back() < 1e-10 * ritz->values.front()) return 0;
     const Outlook outlook = assess(*ritz);
     const double steps_left = std::max(outlook.steps_left, forecast(*ritz, outlook.count));
-    return cost_of(steps_left + kSteps, outlook.count, 0);
+    // Half octets take more steps, and save about a fifth.
+    return cost_of(steps_left + kSteps, outlook.count, 0) * (first_width() < kOctet ? 0.8 : 1);
   }
 
  private:
   size_t first_width() const {
-    const bool wants_many = problem_.wanted.is_fixed() && problem_.wanted.most > 160;
+    const Wanted& wanted = problem_.wanted;
+    const bool wants_few = wanted.is_fixed() && wanted.most <= 12;
+    if (wants_few && problem_.vectors_per_pass < kOctet) return problem_.vectors_per_pass;
+    const bool wants_many = wanted.is_fixed() && wanted.most > 160;
     const size_t asked = std::min(problem_.vectors_per_pass, room() / 6 / kOctet * kOctet);
     return std::max(asked, wants_many ? 2 * kOctet : kOctet);
   }
@@ -122,8 +126,9 @@ class Search {
     return basis + width_ > limit && limit < room();
   }
 
+  // Half an octet still reads all the data.
   double step_cost(size_t basis) const {
-    return static_cast<double>(divide_up(width_, kOctet)) *
+    return std::max(0.65, static_cast<double>(width_) / kOctet) *
            (problem_.product_cost + orthogonalising_cost(problem_.size, basis));
   }
 

@@ -24,7 +24,7 @@ struct KrylovProblem {
   double product_cost = 0;
   double budget = 0;
 
-  // The vectors that a product should carry. It is more than eight where reading is the cost.
+  // The vectors that a product should carry, as in Effort.
   size_t vectors_per_pass = 8;
 };
 

@@ -1,4 +1,5 @@
 // The Krylov solver on data, which it reads once for each step.
+#include "../data/dense.h"
 #include "small_components.h"
 #include "solvers.h"
 
@@ -8,7 +9,8 @@ std::optional<Found> solve_krylov(const Data& data, const Wanted& wanted, double
                                   Keep keep) {
   // The products are kept if a usual search has room in 36 MB, or in a fifteenth of what dense data
   // take.
-  const double cells = std::max(4.5e6, data.effort().octet_product / 400);
+  const double per_cell = DenseData::dense_effort(1, 1).octet_product;
+  const double cells = std::max(4.5e6, data.effort().octet_product / per_cell / 15);
   const size_t count = wanted.is_fixed() ? wanted.most : 32;
   const size_t room =
       std::min(static_cast<size_t>(cells) / (data.rows() + 2 * data.cols()), 2 * count + 112);

@@ -26,6 +26,7 @@ std::optional<Eigenpairs> by_krylov(const Symmetric& matrix, const Wanted& wante
   if (!is_krylov_promising(size, count, problem.product_cost, problem.budget)) return std::nullopt;
   problem.times = [&](const arma::mat& block) { return matrix.times(block); };
   problem.tolerance = tolerance;
+  problem.vectors_per_pass = DenseData::dense_effort(size, size).vectors_per_pass;
   return krylov(problem);
 }
 
