@@ -2,7 +2,7 @@
 # Usage: Rscript bench/fit.R [OPTION...] [main | other | WORKLOAD...]
 #   --prepare                        only make the data, which later runs reuse
 #   --openblas, --avx2, --reference  only these settings
-#   --all-peers, --no-peers          in place of each workload's contenders
+#   --all-peers, --no-peers          besides or without each workload's contenders
 # PYTHON names a Python with scikit-learn, and BENCH_FOLDER the place for data and results.
 source("bench/fit-data.R")
 source("bench/fit-peers.R")
@@ -29,9 +29,10 @@ settings <- list(
   avx2 = list(r = c(openblas, held_to_avx2), python = held_to_avx2, path = "avx2"),
   reference = list(r = preload("blas/libblas.so.3", "lapack/liblapack.so.3"), path = best_path)
 )
+if (best_path != "avx512") settings$avx2 <- NULL
 
 # Each method runs in a process of its own, which writes seconds, extra bytes and the sdev.
-time_method <- function(method, facts, setting) {
+time_method <- function(method, facts, setting, patience) {
   result <- tempfile()
   call <- if (is_python_peer(method)) {
     c(Sys.getenv("PYTHON", "python3"), "bench/fit_sklearn.py", facts$stem, facts[c("n", "d", "k")])
@@ -55,9 +56,9 @@ time_method <- function(method, facts, setting) {
 }
 
 measure <- function(name, facts, setting, flags) {
-  time_all <- function(methods) {
+  time_all <- function(methods, seconds = patience) {
     do.call(rbind, lapply(methods, function(method) {
-      run <- time_method(method, facts, settings[[setting]])
+      run <- time_method(method, facts, settings[[setting]], seconds)
       message(sprintf("%-12s %-10s %-24s %8.4f s, %.0e", name, setting, method, run[1], run$error))
       data.frame(workload = name, facts[c("n", "d", "k", "bytes")], setting, method, run)
     }))
@@ -66,9 +67,13 @@ measure <- function(name, facts, setting, flags) {
   if ("no-peers" %in% flags) {
     return(own)
   }
-  peers <- time_all(chosen_peers(name, facts, setting, "all-peers" %in% flags))
-  all_miss <- all(peers$finished & peers$error > error_limit)
-  rbind(own, peers, if (all_miss) time_all(safe_peer(facts)))
+  peers <- time_all(chosen_peers(name, facts, setting, all = FALSE))
+  counts <- function(runs) !runs$finished | runs$error <= error_limit
+  if (!any(counts(peers))) peers <- rbind(peers, time_all(safe_peer(facts)))
+  # The rest matter only if they are faster, so they get that long, and time to load the data.
+  rest <- if ("all-peers" %in% flags) chosen_peers(name, facts, setting, all = TRUE)
+  to_beat <- min(patience, ceiling(peers$seconds[counts(peers)]) + 2)
+  rbind(own, peers, time_all(setdiff(rest, peers$method), to_beat))
 }
 
 arguments <- commandArgs(trailingOnly = TRUE)

@@ -24,6 +24,7 @@ for (path in cpu_paths) {
     sizes <- rbind(
       expand.grid(rows = around(c(2, 4, 6, 8, 12, 16, 24)), depth = c(1, 9), cols = 1:9),
       expand.grid(rows = around(c(48, 288)), depth = around(c(48, 192)), cols = c(8, 17, 60, 65)),
+      expand.grid(rows = 349, depth = around(c(16, 160, 192, 320)), cols = c(4, 9, 13, 32, 33)),
       expand.grid(rows = c(8, 25), depth = around(c(512, 1024)), cols = c(7, 8, 64)),
       data.frame(rows = c(3, 2500, 40, 5e3), depth = c(5, 300, 4e4, 70), cols = c(2401, 70, 8, 8))
     )

@@ -31,6 +31,23 @@ test_that("Krylov finds more copies of an eigenvalue than its block is wide", {
   }
 })
 
+# The block of such a search is narrower on some paths than on others.
+test_that("Krylov finds a few components that end among ties and near ties", {
+  withr::local_seed(9)
+  for (path in cpu_paths) {
+    errors <- replicate(25, {
+      k <- sample(5:12, 1)
+      spacing <- sample(c(0, 10^stats::runif(1, -11, -4)), 1)
+      cluster <- 1 + spacing * stats::runif(sample(4:14, 1))
+      singular <- sort(c(3, cluster, 0.5 / seq_len(400)), decreasing = TRUE)
+      x <- diag(sample(singular))
+      fit <- on_cpu_path(path, pca(x, k, center = FALSE, solver = "krylov"))
+      max(abs(fit$sdev * sqrt(nrow(x) - 1) / singular[seq_len(k)] - 1))
+    })
+    expect_lt(max(errors), 1e-8)
+  }
+})
+
 test_that("Krylov widens its block as often as the copies need", {
   skip_if_not_installed("Matrix")
   singular <- c(9, rep(5, 37), 4 / (1:8000))
@@ -60,7 +77,7 @@ test_that("Krylov hands a flat spectrum over where a direct solver is cheaper", 
   withr::local_seed(3)
   x <- matrix(rnorm(10000 * 300), 10000)
   expect_equal(pca(x[1:3000, ], 2)$solver, "covariance")
-  fit <- pca(x, 2, solver = "krylov")
+  fit <- pca(x, 13, solver = "krylov")
   expect_equal(fit$solver, "covariance")
   expect_promises(fit, standardised(x))
 })
