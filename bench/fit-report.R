@@ -5,7 +5,7 @@ source("bench/fit-data.R")
 source("bench/fit-peers.R")
 # nolint start: object_usage_linter. It does not follow source().
 
-machine <- 1e9 * as.numeric(c(commandArgs(trailingOnly = TRUE), 236, 55)[1:2])
+machine <- 1e9 * as.numeric(c(commandArgs(trailingOnly = TRUE), 104, 36)[1:2])
 results <- do.call(rbind, lapply(Sys.glob(file.path(bench_folder, "*.csv")), utils::read.csv))
 workloads <- c(main_workloads, other_workloads)
 titles <- c(openblas = "OpenBLAS", avx2 = "Held to AVX2", reference = "Reference BLAS")
