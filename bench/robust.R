@@ -97,8 +97,10 @@ report_time <- function() {
   print(signif(cbind(times, ratio = times[, 3L] / times[, 2L]), 2L))
 }
 
-set.seed(1)
 options(width = 120L)
 reports <- list(time = report_time, found = report_found, clean = report_clean)
 asked <- commandArgs(trailingOnly = TRUE)
-for (report in if (length(asked) > 0L) reports[asked] else reports) report()
+for (report in if (length(asked) > 0L) reports[asked] else reports) {
+  set.seed(1)
+  report()
+}
